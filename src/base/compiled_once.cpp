@@ -1,0 +1,17 @@
+// Boost.JSON asks to be compiled by its user, and Debian has fmt only as a shared library, which
+// the static watchdog cannot use.
+
+#include <fmt/format-inl.h>
+
+#include <boost/json/src.hpp>
+
+namespace fmt::detail {
+
+template auto dragonbox::to_decimal(float) noexcept -> dragonbox::decimal_fp<float>;
+template auto dragonbox::to_decimal(double) noexcept -> dragonbox::decimal_fp<double>;
+template locale_ref::locale_ref(const std::locale&);
+template auto locale_ref::get<std::locale>() const -> std::locale;
+template auto thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;
+template auto decimal_point_impl<char>(locale_ref) -> char;
+
+}  // namespace fmt::detail
