@@ -1,0 +1,51 @@
+#pragma once
+
+#include "net/http/codec.hpp"
+#include "net/http/url.hpp"
+#include "net/tls.hpp"
+
+namespace davit::http {
+
+struct Request {
+  std::string method = "GET";
+  std::string target;  // After the path of the client's URL.
+  Headers headers;
+  std::string body;
+  Duration timeout = 30s;
+};
+
+/// Calls one server from one loop, keeping its connections.
+class Client {
+ public:
+  static Result<Client> create(std::string_view url, const net::TlsSettings& tls = {});
+
+  Task<Result<Response>> fetch(const Request& request);
+  /// Returns once the reply's head is read. Its body is the caller's to read, for as long as it likes.
+  Task<Result<std::unique_ptr<Connection>>> open(const Request& request);
+
+  /// Uses these settings for new connections, and drops the idle ones.
+  Result<> use_tls(const net::TlsSettings& tls);
+
+ private:
+  Task<Result<std::unique_ptr<Connection>>> connect(Instant deadline);
+  Task<Result<>> send(Connection& connection, const Request& request, Instant deadline) const;
+
+  Url url_;
+  std::optional<net::TlsContext> tls_;
+  Pool pool_;
+};
+
+/// Splits a streamed body into lines.
+class LineReader {
+ public:
+  explicit LineReader(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
+
+  /// The next line, with its newline if it had one. It is empty only at the end.
+  Task<Result<std::string>> next(Instant deadline);
+
+ private:
+  std::unique_ptr<Connection> connection_;
+  std::string_view unread_;
+};
+
+}  // namespace davit::http

@@ -1,0 +1,48 @@
+// Apart from socket.cpp because getaddrinfo cannot go into the static watchdog.
+
+#include <netdb.h>
+
+#include <array>
+
+#include "base/text.hpp"
+#include "net/socket.hpp"
+#include "net/sync.hpp"
+
+namespace davit::net {
+namespace {
+
+Result<Strings> resolve(const std::string& host) {
+  const addrinfo hints{.ai_socktype = SOCK_STREAM};
+  addrinfo* first = nullptr;
+  if (const int error = ::getaddrinfo(host.c_str(), nullptr, &hints, &first)) {
+    return fail(Fault::unavailable, "cannot resolve {}: {}", quote(host), ::gai_strerror(error));
+  }
+  Strings ips;
+  for (const addrinfo* each = first; each != nullptr; each = each->ai_next) {
+    std::array<char, NI_MAXHOST> ip{};
+    ::getnameinfo(each->ai_addr, each->ai_addrlen, ip.data(), ip.size(), nullptr, 0, NI_NUMERICHOST);
+    ips.emplace_back(ip.data());
+  }
+  ::freeaddrinfo(first);
+  return ips;
+}
+
+}  // namespace
+
+Task<Result<Descriptor>> resolve_and_connect(Address address, Instant deadline) {
+  const bool numeric = address.host.contains(':') ||
+                       address.host.find_first_not_of("0123456789.") == std::string::npos;
+  if (numeric) co_return co_await connect(address, deadline);
+
+  const auto resolved = std::make_shared<Result<Strings>>();
+  co_await on_own_thread([resolved, host = address.host] { *resolved = resolve(host); });
+  CO_TRY_LET(ips, std::move(*resolved));
+  Result<Descriptor> socket = fail(Fault::unavailable, "{} has no address", quote(address.host));
+  for (const std::string& ip : ips) {
+    socket = co_await connect({ip, address.port}, deadline);
+    if (socket) break;
+  }
+  co_return socket;
+}
+
+}  // namespace davit::net
