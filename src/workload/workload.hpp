@@ -1,0 +1,102 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/names.hpp"
+#include "base/time.hpp"
+#include "workload/constraint.hpp"
+
+namespace davit {
+
+constexpr std::string_view pool_label = "davit.dev/pool";
+constexpr std::string_view weight_annotation = "davit.dev/weight";
+constexpr std::string_view adopt_annotation = "davit.dev/adopt";
+constexpr int default_weight = 100;
+constexpr int max_weight = 1'000'000;
+constexpr int max_replicas = 1'000'000;
+
+/// How many replicas there should be.
+struct Scaling {
+  enum class Measure : std::uint8_t { rps, capacity, cpu };
+
+  int min = 1;
+  int max = 20;
+  Measure measure = Measure::rps;
+  std::optional<double> target;  // Load for each replica. Without one, the server's default.
+  double proportion = 0.9;
+  std::optional<Duration> down_window;  // Without one, the server's default.
+  bool may_sleep = false;
+  Duration sleep_after = 15min;
+  bool learned_keep_alive = false;
+
+  bool operator==(const Scaling&) const = default;
+};
+
+/// How calls reach a replica.
+struct Traffic {
+  std::uint16_t port = 8080;
+  Duration deadline = 60s;
+  std::string deadline_setting;  // What the user set it with; empty for the default.
+  int max_inflight = 0;          // For each replica; 0 is no limit.
+  std::string ready_path;        // Empty if only the runtime may say when a replica is ready.
+
+  bool operator==(const Traffic&) const = default;
+};
+
+struct Placement {
+  std::vector<Constraint> constraints;
+  Strings profiles;
+};
+
+enum class Spread : std::uint8_t { prefer, require, none };
+
+/// Replicas that are placed, counted and given calls apart from the workload's others.
+struct Pool {
+  std::string name;  // Empty for the one pool of a workload that names none.
+  Placement placement;
+  std::optional<int> replicas;
+  int weight = default_weight;
+  std::string image;
+};
+
+/// What runs, where, how many times, and how calls are shared. Every dialect gives one of these.
+struct Workload {
+  Key key;
+  StringMap selector;
+  StringMap labels;
+  StringMap annotations;
+  StringMap pod_labels;  // These two hold nothing that may change without a restart.
+  StringMap pod_annotations;
+  JsonObject pod;        // A pod spec with no placement. The first container is the user's.
+  Strings secrets;
+  std::string secrets_path;
+
+  Placement placement;
+  Spread spread = Spread::prefer;
+  std::vector<Pool> pools{1};
+  Scaling scaling;
+  Traffic traffic;
+  bool adopt = false;
+};
+
+inline std::string deployment_name(const Key& key, std::string_view pool) {
+  return pool.empty() ? key.name : fmt::format("{}-{}", key.name, pool);
+}
+
+/// The counts between which a pool is kept while it is awake.
+struct Bounds {
+  int min;
+  int max;
+
+  int awake() const { return std::max(min, 1); }
+  bool operator==(const Bounds&) const = default;
+};
+
+inline Bounds bounds_of(const Scaling& scaling, std::optional<int> fixed) {
+  return {fixed.value_or(scaling.min), fixed.value_or(scaling.max)};
+}
+
+}  // namespace davit
