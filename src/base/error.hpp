@@ -54,12 +54,12 @@ bool failed_with(const Result<T>& result, Fault fault) {
 
 // Early return on an error. The _LET forms also name the value; the CO_ forms are for coroutines.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DAVIT_TRY(leave, ...)                                                \
-  do {                                                                       \
+#define DAVIT_TRY(leave, ...)                                                                \
+  do {                                                                                       \
     if (auto tried = (__VA_ARGS__); !tried) leave std::unexpected(std::move(tried).error()); \
   } while (false)
-#define DAVIT_TRY_LET(leave, name, ...)                                       \
-  auto name##_result = (__VA_ARGS__);                                         \
+#define DAVIT_TRY_LET(leave, name, ...)                                        \
+  auto name##_result = (__VA_ARGS__);                                          \
   if (!name##_result) leave std::unexpected(std::move(name##_result).error()); \
   auto& name = *name##_result
 // NOLINTEND(bugprone-macro-parentheses)

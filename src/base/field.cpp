@@ -97,8 +97,9 @@ void Field::expect_keys(std::span<const std::string_view> known, Severity severi
     const auto meant = nearest(member.key_, known);
     const bool placed = member.origin_ != nullptr && !embedded_;
     member.report(severity, placed ? member.origin_->key_at : at_,
-                  meant ? fmt::format("unknown key; did you mean \"{}\"?", *meant)
-                        : fmt::format("unknown key; the known ones are {}", fmt::join(known, ", ")));
+                  meant
+                      ? fmt::format("unknown key; did you mean \"{}\"?", *meant)
+                      : fmt::format("unknown key; the known ones are {}", fmt::join(known, ", ")));
   }
 }
 

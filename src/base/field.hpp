@@ -47,7 +47,9 @@ class Field {
  public:
   Field(const Json& json, Problems& problems) : value_(json), problems_(&problems) {}
   Field(const Document& document, Problems& problems)
-      : value_(document.json), origin_(&document.origin), at_(document.origin.at),
+      : value_(document.json),
+        origin_(&document.origin),
+        at_(document.origin.at),
         problems_(&problems) {}
 
   Field operator[](std::string_view key) const;

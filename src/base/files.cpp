@@ -27,7 +27,8 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
 }  // namespace
 
 Result<std::string> read_file(const Path& path, std::size_t limit) {
-  const UniqueFd file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const UniqueFd file(path == "-" ? ::dup(STDIN_FILENO)
+                                  : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   const auto doing = "cannot read " + path.string();
   if (!file) return fail_errno(doing);
   std::string content;

@@ -39,17 +39,19 @@ std::uint64_t Histogram::count() const {
 std::string& MetricsPage::family(const Metric& metric, std::string_view type) {
   const auto found = std::ranges::find(families_, metric.name, &Family::name);
   if (found != families_.end()) return found->text;
-  families_.push_back({std::string(metric.name),
-                       fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", metric.name, metric.help, type)});
+  families_.push_back({std::string(metric.name), fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n",
+                                                             metric.name, metric.help, type)});
   return families_.back().text;
 }
 
 void MetricsPage::counter(const Metric& metric, Labels labels, std::uint64_t value) {
-  family(metric, "counter") += fmt::format("{}{} {}\n", metric.name, braced(label_list(labels)), value);
+  family(metric, "counter") +=
+      fmt::format("{}{} {}\n", metric.name, braced(label_list(labels)), value);
 }
 
 void MetricsPage::gauge(const Metric& metric, Labels labels, double value) {
-  family(metric, "gauge") += fmt::format("{}{} {}\n", metric.name, braced(label_list(labels)), value);
+  family(metric, "gauge") +=
+      fmt::format("{}{} {}\n", metric.name, braced(label_list(labels)), value);
 }
 
 void MetricsPage::histogram(const Metric& metric, Labels labels, const Histogram& histogram) {
@@ -59,8 +61,9 @@ void MetricsPage::histogram(const Metric& metric, Labels labels, const Histogram
   for (std::size_t i = 0; i < histogram.buckets_.size(); ++i) {
     count += histogram.buckets_.at(i);
     const bool bounded = i < Histogram::bounds.size();
-    out += fmt::format("{}_bucket{{{}{}le=\"{}\"}} {}\n", metric.name, list, list.empty() ? "" : ",",
-                       bounded ? fmt::to_string(to_seconds(Histogram::bounds.at(i))) : "+Inf", count);
+    out +=
+        fmt::format("{}_bucket{{{}{}le=\"{}\"}} {}\n", metric.name, list, list.empty() ? "" : ",",
+                    bounded ? fmt::to_string(to_seconds(Histogram::bounds.at(i))) : "+Inf", count);
   }
   out += fmt::format("{0}_sum{1} {2}\n{0}_count{1} {3}\n", metric.name, braced(list),
                      static_cast<double>(histogram.total_microseconds_) / 1e6, count);

@@ -120,8 +120,7 @@ std::string quote(std::string_view text) {
 
 std::string one_line(std::string_view text) {
   std::string result = mend_utf8(text);
-  std::ranges::replace_if(
-      result, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');
+  std::ranges::replace_if(result, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');
   return result;
 }
 

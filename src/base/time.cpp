@@ -62,7 +62,8 @@ std::string format_duration(Duration duration) {
   std::string text;
   if (duration >= 1h) text += fmt::format("{}h", duration / 1h);
   if (duration % 1h >= 1min) text += fmt::format("{}m", duration % 1h / 1min);
-  if (duration % 1min > 0s || text.empty()) text += fmt::format("{:g}s", to_seconds(duration % 1min));
+  if (duration % 1min > 0s || text.empty())
+    text += fmt::format("{:g}s", to_seconds(duration % 1min));
   return text;
 }
 
@@ -84,7 +85,8 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
     time_of_day += Duration(number_at(digits, 0, 9));
   }
   if (has_shape(text, "+00:00") || has_shape(text, "-00:00")) {
-    const auto offset = chrono::hours(number_at(text, 1, 2)) + chrono::minutes(number_at(text, 4, 2));
+    const auto offset =
+        chrono::hours(number_at(text, 1, 2)) + chrono::minutes(number_at(text, 4, 2));
     time_of_day += text[0] == '+' ? -offset : offset;
   } else if (!has_shape(text, "Z")) {
     return std::nullopt;

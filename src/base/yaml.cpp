@@ -110,7 +110,8 @@ class Loader {
     if (event_.type == YAML_SCALAR_EVENT) {
       scalar(result);
     } else {
-      TRY(event_.type == YAML_SEQUENCE_START_EVENT ? sequence(result, depth) : mapping(result, depth));
+      TRY(event_.type == YAML_SEQUENCE_START_EVENT ? sequence(result, depth)
+                                                   : mapping(result, depth));
     }
     if (!anchor.empty()) {
       TRY(charge(bytes_ - bytes_before));
@@ -148,11 +149,12 @@ class Loader {
     const auto& data = event_.data.scalar;
     const auto text = text_of(data.value, data.length);
     const auto tag = text_of(data.tag);
-    const bool typed = tag.empty() ? data.style == YAML_PLAIN_SCALAR_STYLE
-                                   : is_one_of(tag, {YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG,
-                                                     YAML_NULL_TAG});
+    const bool typed =
+        tag.empty() ? data.style == YAML_PLAIN_SCALAR_STYLE
+                    : is_one_of(tag, {YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG, YAML_NULL_TAG});
     result.json = typed ? plain_scalar(text) : Json(text);
-    // YAML reads an unquoted !gpu as a tag on nothing. Where it is a constraint, that would lose it.
+    // YAML reads an unquoted !gpu as a tag on nothing. Where it is a constraint, that would lose
+    // it.
     if (text.empty() && tag.size() > 1 && tag.starts_with('!')) result.json = tag;
     if (!result.json.is_string()) result.origin.spelling = text;
     bytes_ += text.size();
@@ -175,8 +177,8 @@ class Loader {
     while (true) {
       TRY(advance());
       if (event_.type == YAML_MAPPING_END_EVENT) break;
-      const bool plain = event_.type == YAML_SCALAR_EVENT &&
-                         event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+      const bool plain =
+          event_.type == YAML_SCALAR_EVENT && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
       TRY_LET(key, node(depth + 1));
       if (key.json.is_structured()) {
         return std::unexpected(SyntaxError{key.origin.at, "a key must be text"});
@@ -227,7 +229,8 @@ class Loader {
 /// The length of the text before the next `---` line. libyaml cannot go on after an error, so each
 /// document gets a parser of its own.
 std::size_t first_document_length(std::string_view text) {
-  for (auto at = text.find("\n---"); at != std::string_view::npos; at = text.find("\n---", at + 1)) {
+  for (auto at = text.find("\n---"); at != std::string_view::npos;
+       at = text.find("\n---", at + 1)) {
     const bool is_marker = trim(text.substr(at + 4, 1)).empty();
     const auto previous_line = text.substr(text.substr(0, at).rfind('\n') + 1);
     if (is_marker && !previous_line.starts_with('%')) return at + 1;
@@ -265,7 +268,8 @@ Json plain_scalar(std::string_view text) {
   if (is_one_of(text, {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON", "y", "Y"})) {
     return true;
   }
-  if (is_one_of(text, {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "n", "N"})) {
+  if (is_one_of(text,
+                {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "n", "N"})) {
     return false;
   }
   if (const auto integer = yaml_integer(text)) return *integer;

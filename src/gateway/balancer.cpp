@@ -59,8 +59,11 @@ std::optional<std::size_t> Balancer::pick(std::span<const Candidate> candidates)
       for (std::size_t step = 0; step < group.targets.size(); ++step) {
         const std::size_t place = (group.next + step) % group.targets.size();
         const Candidate& candidate = candidates[group.targets[place]];
-        if (candidate.full || rank(pool.weight, group.weight, candidate.ejected) != wanted) continue;
-        if (group.parts == 0 || candidate.in_flight < candidates[group.targets[group.best]].in_flight) group.best = place;
+        if (candidate.full || rank(pool.weight, group.weight, candidate.ejected) != wanted)
+          continue;
+        if (group.parts == 0 ||
+            candidate.in_flight < candidates[group.targets[group.best]].in_flight)
+          group.best = place;
         group.parts += std::max(group.weight, 1);
         pool.parts = std::max(pool.weight, 1);
       }

@@ -9,8 +9,8 @@
 namespace davit::gateway {
 
 /// Picks a replica for each call: a pool by its weight, then a replica by its weight, and among
-/// equal replicas the one with the fewest calls in flight. Turns are dealt out, not drawn at random,
-/// so shares hold over short runs too. Each worker has its own.
+/// equal replicas the one with the fewest calls in flight. Turns are dealt out, not drawn at
+/// random, so shares hold over short runs too. Each worker has its own.
 class Balancer {
  public:
   /// A target as it is at the moment of the pick.

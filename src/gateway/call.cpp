@@ -10,7 +10,9 @@ constexpr Duration retry_pause = 40ms;
 constexpr int status_caller_left = 499;  // As nginx logs it.
 
 // A replica with a limit may turn a call away, so more of the body is kept for another try.
-std::size_t replay_limit(const Traffic& traffic) { return std::size_t{traffic.max_inflight > 0 ? 1024U : 64U} << 10U; }
+std::size_t replay_limit(const Traffic& traffic) {
+  return std::size_t{traffic.max_inflight > 0 ? 1024U : 64U} << 10U;
+}
 
 bool turned_away(const http::Head& reply) {
   if (reply.status != 429) return false;
@@ -21,7 +23,8 @@ bool turned_away(const http::Head& reply) {
 
 }  // namespace
 
-Call::Call(http::Exchange& caller, std::shared_ptr<Lane> lane, std::string_view target, const Surroundings& surroundings)
+Call::Call(http::Exchange& caller, std::shared_ptr<Lane> lane, std::string_view target,
+           const Surroundings& surroundings)
     : caller_(caller),
       lane_(std::move(lane)),
       target_(target),
@@ -34,7 +37,8 @@ Call::Call(http::Exchange& caller, std::shared_ptr<Lane> lane, std::string_view 
 }
 
 Call::~Call() {
-  meter_.record(caller_.status() != 0 ? caller_.status() : status_caller_left, Clock::now() - arrived_);
+  meter_.record(caller_.status() != 0 ? caller_.status() : status_caller_left,
+                Clock::now() - arrived_);
   meter_.in_flight.fetch_sub(1, std::memory_order_relaxed);
 }
 
@@ -44,7 +48,8 @@ Task<> Call::run() {
     if (!seat) {
       auto admitted = co_await lane_->admit(arrived_ + surroundings_.limits.max_wait, place);
       if (!admitted) {
-        co_return co_await caller_.respond(stamp_.refusal(http::status_of(admitted.error().fault), admitted.error().message));
+        co_return co_await caller_.respond(
+            stamp_.refusal(http::status_of(admitted.error().fault), admitted.error().message));
       }
       seat.emplace(std::move(*admitted));
       now_ = Clock::now();
@@ -53,7 +58,8 @@ Task<> Call::run() {
     const auto setback = co_await attempt(*seat);
     if (!setback) {
       (*seat)->endpoint->pool_calls->fetch_add(1, std::memory_order_relaxed);
-      stamp_.write_reply_headers(caller_.begin_reply(relay_.reply().status), relay_.reply(), now_ - arrived_);
+      stamp_.write_reply_headers(caller_.begin_reply(relay_.reply().status), relay_.reply(),
+                                 now_ - arrived_);
       if (co_await relay_.deliver(deadline_)) relay_.recycle((*seat)->connections, now_);
       co_return;
     }
@@ -82,8 +88,8 @@ Task<std::optional<Call::Setback>> Call::attempt(Lane::Seat& seat) {
     net::probe_when_quiet(socket->fd(), 1s);
     connection = std::make_unique<http::Connection>(std::move(*socket));
   }
-  stamp_.write_request_headers(relay_.begin_request(std::move(connection), target_), endpoint.host, caller_.peer_ip(),
-                               surroundings_.credentials);
+  stamp_.write_request_headers(relay_.begin_request(std::move(connection), target_), endpoint.host,
+                               caller_.peer_ip(), surroundings_.credentials);
   relay_.send(deadline_, request.wants_websocket());
   if (auto setback = co_await await_reply(seat)) co_return setback;
 
@@ -99,26 +105,32 @@ Task<std::optional<Call::Setback>> Call::attempt(Lane::Seat& seat) {
 // A slow function and a dead node both send nothing, but only the node stops acknowledging.
 Task<std::optional<Call::Setback>> Call::await_reply(Lane::Seat& seat) {
   for (Instant heard = now_;;) {
-    const auto read = co_await relay_.read_reply(std::min(deadline_, now_ + silence_check_interval));
+    const auto read =
+        co_await relay_.read_reply(std::min(deadline_, now_ + silence_check_interval));
     now_ = Clock::now();
     if (read) co_return std::nullopt;
-    if (read.error().fault != Fault::timeout || now_ >= deadline_) co_return classify(read.error(), seat);
+    if (read.error().fault != Fault::timeout || now_ >= deadline_)
+      co_return classify(read.error(), seat);
     if (!net::peer_is_silent(relay_.socket())) {
       heard = now_;
       continue;
     }
     lane_->eject(seat->endpoint, "it has gone silent");
-    const bool has_choice = http::is_idempotent(caller_.request().method) && lane_->route().targets.size() > 1;
-    if (has_choice || now_ - heard > longest_silence) co_return Setback{Setback::Kind::lost, "it has gone silent"};
+    const bool has_choice =
+        http::is_idempotent(caller_.request().method) && lane_->route().targets.size() > 1;
+    if (has_choice || now_ - heard > longest_silence)
+      co_return Setback{Setback::Kind::lost, "it has gone silent"};
   }
 }
 
 Call::Setback Call::classify(const Error& failure, Lane::Seat& seat) const {
   if (now_ >= deadline_) return {Setback::Kind::late, {}};
-  if (const auto& error = relay_.caller_error()) return {Setback::Kind::caller_failed, error->message};
+  if (const auto& error = relay_.caller_error())
+    return {Setback::Kind::caller_failed, error->message};
   seat->connections = {};
   if (!relay_.was_never_received(failure)) return {Setback::Kind::lost, failure.message};
-  return {relay_.connection_was_reused() ? Setback::Kind::unsent : Setback::Kind::unreachable, failure.message};
+  return {relay_.connection_was_reused() ? Setback::Kind::unsent : Setback::Kind::unreachable,
+          failure.message};
 }
 
 bool Call::may_retry(const Setback& setback) {
@@ -143,15 +155,20 @@ bool Call::may_retry(const Setback& setback) {
 
 http::Response Call::refusal_for(const Setback& setback) const {
   const LiveWorkload& live = *lane_->route().live;
-  if (setback.kind == Setback::Kind::caller_failed) return stamp_.refusal(400, "cannot read the request: " + setback.cause);
+  if (setback.kind == Setback::Kind::caller_failed)
+    return stamp_.refusal(400, "cannot read the request: " + setback.cause);
   if (setback.kind != Setback::Kind::late) {
-    return stamp_.refusal(502, fmt::format("no reply from a replica of {}: {}", to_string(live.key), setback.cause));
+    return stamp_.refusal(
+        502, fmt::format("no reply from a replica of {}: {}", to_string(live.key), setback.cause));
   }
   const Traffic& traffic = live.traffic;
-  return stamp_.refusal(504, fmt::format("{} did not reply within {}, {}", to_string(live.key), format_duration(traffic.deadline),
-                                         traffic.deadline_setting.empty()
-                                             ? "the default deadline; set exec_timeout in its environment to allow longer"
-                                             : "its " + traffic.deadline_setting));
+  return stamp_.refusal(
+      504,
+      fmt::format("{} did not reply within {}, {}", to_string(live.key),
+                  format_duration(traffic.deadline),
+                  traffic.deadline_setting.empty()
+                      ? "the default deadline; set exec_timeout in its environment to allow longer"
+                      : "its " + traffic.deadline_setting));
 }
 
 }  // namespace davit::gateway

@@ -10,7 +10,8 @@ namespace davit::gateway {
 /// docs/architecture.md follows it step by step.
 class Call {
  public:
-  Call(http::Exchange& caller, std::shared_ptr<Lane> lane, std::string_view target, const Surroundings& surroundings);
+  Call(http::Exchange& caller, std::shared_ptr<Lane> lane, std::string_view target,
+       const Surroundings& surroundings);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();

@@ -26,20 +26,24 @@ Task<> take_back_when_it_answers(std::weak_ptr<Endpoint> ejected, net::Address a
 }  // namespace
 
 Gateway::Gateway(Options options, Catalog& catalog)
-    : surroundings_{std::move(options.default_namespace), std::move(options.credentials), options.limits},
+    : surroundings_{std::move(options.default_namespace), std::move(options.credentials),
+                    options.limits},
       control_(loop_, std::bind_front(&Gateway::handle, this)) {
   surroundings_.calls_are_waiting = [this](const Key& key) {
     loop_.post([this, key] {
-      if (const auto found = entries_.find(key); found != entries_.end()) found->second.jobs.start(attend(found->second));
+      if (const auto found = entries_.find(key); found != entries_.end())
+        found->second.jobs.start(attend(found->second));
     });
   };
   surroundings_.ejected = [this](std::shared_ptr<Endpoint> ejected, std::string why) {
     loop_.post([this, endpoint = std::move(ejected), cause = std::move(why)] {
-      log::warn("{}: avoiding replica {}: {}", to_string(endpoint->function), endpoint->name, cause);
+      log::warn("{}: avoiding replica {}: {}", to_string(endpoint->function), endpoint->name,
+                cause);
       recoveries_.start(take_back_when_it_answers(endpoint, endpoint->address));
     });
   };
-  while (workers_.size() < options.threads) workers_.push_back(std::make_unique<Worker>(surroundings_, options.tls));
+  while (workers_.size() < options.threads)
+    workers_.push_back(std::make_unique<Worker>(surroundings_, options.tls));
   catalog.observe(std::bind_front(&Gateway::publish, this));
   for (const auto& [key, live] : catalog.all()) publish(key, live);
 }
@@ -86,7 +90,8 @@ void Gateway::publish(const Key& key, const Catalog::Entry& live) {
     for (const Replica& replica : live->replicas) {
       if (replica.phase != Replica::Phase::starting) entry.proven.erase(replica.name);
     }
-    entry.route = route = std::make_shared<const Route>(build_route(live, entry.route.get(), entry.proven));
+    entry.route = route =
+        std::make_shared<const Route>(build_route(live, entry.route.get(), entry.proven));
   } else {
     entries_.erase(key);
   }
@@ -98,8 +103,10 @@ Task<> Gateway::attend(Entry& entry) {
     const Catalog::Entry live = entry.route->live;
     if (entry.route->targets.empty() && live->desired() == 0) hooks_.wake(live->key);
     for (const Replica& replica : live->replicas) {
-      const bool worth_trying = replica.phase == Replica::Phase::starting && !replica.ip.empty() && !live->traffic.ready_path.empty();
-      if (worth_trying && entry.probed.insert(replica.name).second) entry.jobs.start(probe(entry, replica));
+      const bool worth_trying = replica.phase == Replica::Phase::starting && !replica.ip.empty() &&
+                                !live->traffic.ready_path.empty();
+      if (worth_trying && entry.probed.insert(replica.name).second)
+        entry.jobs.start(probe(entry, replica));
     }
     co_await sleep_for(probe_interval);
   }
@@ -109,7 +116,8 @@ Task<> Gateway::attend(Entry& entry) {
 // A pod accepts calls seconds before the kubelet reports it ready.
 Task<> Gateway::probe(Entry& entry, Replica replica) {
   const Key key = entry.route->live->key;
-  if (co_await http::probe_ready({replica.ip, replica.port}, entry.route->live->traffic.ready_path, after(1s))) {
+  if (co_await http::probe_ready({replica.ip, replica.port}, entry.route->live->traffic.ready_path,
+                                 after(1s))) {
     entry.proven.insert(replica.name);
     publish(key, Catalog::Entry(entry.route->live));
     co_await sleep_for(trust_in_own_probe);
@@ -125,7 +133,8 @@ std::vector<CallCount> Gateway::counts() const {
     if (meter.started == 0) continue;
     CallCount& count = counts.emplace_back(key, meter.started, meter.in_flight, meter.waiting);
     for (const Target& target : entry.route->targets) {
-      if (const int calls = target.endpoint->in_flight; calls > 0) count.busy_replicas[target.endpoint->name] = calls;
+      if (const int calls = target.endpoint->in_flight; calls > 0)
+        count.busy_replicas[target.endpoint->name] = calls;
     }
   }
   return counts;

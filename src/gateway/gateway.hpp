@@ -16,8 +16,9 @@ class Gateway {
     http::Server::CipherMaker tls;
   };
   struct Hooks {
-    http::Server::Handler management;      // Gets every request that is not a call.
-    std::function<void(const Key&)> wake;  // Called over and over while calls wait at zero replicas.
+    http::Server::Handler management;  // Gets every request that is not a call.
+    std::function<void(const Key&)>
+        wake;  // Called over and over while calls wait at zero replicas.
   };
 
   Gateway(Options options, Catalog& catalog);

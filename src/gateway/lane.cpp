@@ -55,7 +55,9 @@ std::optional<Lane::Seat> Lane::pick(Instant now) {
   return Seat(*this, links_[*picked]);
 }
 
-std::optional<Lane::Seat> Lane::try_admit(Instant now) { return queue_.waiting() == 0 ? pick(now) : std::nullopt; }
+std::optional<Lane::Seat> Lane::try_admit(Instant now) {
+  return queue_.waiting() == 0 ? pick(now) : std::nullopt;
+}
 
 Task<Result<Lane::Seat>> Lane::admit(Instant deadline, Condition::Place place) {
   const auto meter = route_->meter;
@@ -67,22 +69,26 @@ Task<Result<Lane::Seat>> Lane::admit(Instant deadline, Condition::Place place) {
     queue_.notify_one();
   });
   if (ahead >= limits.max_waiting && place == Condition::Place::last) {
-    co_return fail(Fault::too_many, "{} calls are already waiting for {}", limits.max_waiting, to_string(key));
+    co_return fail(Fault::too_many, "{} calls are already waiting for {}", limits.max_waiting,
+                   to_string(key));
   }
   if (!nudger_.running()) nudger_.start(nudge());
 
-  for (bool my_turn = place == Condition::Place::first;; my_turn = true, place = Condition::Place::first) {
+  for (bool my_turn = place == Condition::Place::first;;
+       my_turn = true, place = Condition::Place::first) {
     const Instant now = Clock::now();
     if (closed_) co_return fail(Fault::not_found, "the function {} was removed", to_string(key));
     if (auto seat = my_turn ? pick(now) : std::nullopt) co_return std::move(*seat);
     if (links_.empty() && now - patience_with_trouble > trouble_since_) {
-      co_return fail(Fault::unavailable, "{} cannot start: {}", to_string(key), route_->live->trouble);
+      co_return fail(Fault::unavailable, "{} cannot start: {}", to_string(key),
+                     route_->live->trouble);
     }
     if (now >= deadline) break;
     co_await queue_.wait(deadline, place);
   }
-  co_return fail(links_.empty() ? Fault::unavailable : Fault::too_many, "no replica of {} became {} within {} (--max-wait)",
-                 to_string(key), links_.empty() ? "ready" : "free", format_duration(limits.max_wait));
+  co_return fail(links_.empty() ? Fault::unavailable : Fault::too_many,
+                 "no replica of {} became {} within {} (--max-wait)", to_string(key),
+                 links_.empty() ? "ready" : "free", format_duration(limits.max_wait));
 }
 
 // Some of what frees a seat raises no event here, such as another gateway's call ending.

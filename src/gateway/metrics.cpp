@@ -14,7 +14,8 @@ constexpr Metric ready{"gateway_service_ready_count", "Replicas that are ready."
 constexpr Metric minimum{"gateway_service_min", "The least number of replicas while awake."};
 constexpr Metric in_flight{"davit_calls_in_flight", "Calls under way, with those that wait."};
 constexpr Metric waiting{"davit_calls_waiting", "Calls that wait for a replica."};
-constexpr Metric ejected{"davit_replicas_ejected", "Ready replicas that are avoided as they do not answer."};
+constexpr Metric ejected{"davit_replicas_ejected",
+                         "Ready replicas that are avoided as they do not answer."};
 constexpr Metric pool_calls{"davit_pool_calls_total", "Calls that a pool has answered."};
 constexpr Metric pool_weight{"davit_pool_weight", "A pool's parts of the calls."};
 constexpr Metric pool_desired{"davit_pool_replicas", "A pool's replicas that are wanted."};
@@ -36,7 +37,8 @@ void write_route(MetricsPage& page, const Route& route) {
   page.gauge(in_flight, {function}, route.meter->in_flight);
   page.gauge(waiting, {function}, route.meter->waiting);
   const auto is_ejected = [](const Target& target) { return target.endpoint->ejected.load(); };
-  page.gauge(ejected, {function}, static_cast<double>(std::ranges::count_if(route.targets, is_ejected)));
+  page.gauge(ejected, {function},
+             static_cast<double>(std::ranges::count_if(route.targets, is_ejected)));
   for (const LivePool& pool : live.pools) {
     if (pool.name.empty()) continue;
     const MetricsPage::Labels labels = {function, {"pool", pool.name}};

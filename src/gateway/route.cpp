@@ -18,12 +18,14 @@ int standing_in_weight(const LiveWorkload& live) {
 }  // namespace
 
 Route build_route(Catalog::Entry live, const Route* previous, const std::set<std::string>& proven) {
-  Route route{.live = std::move(live), .meter = previous != nullptr ? previous->meter : std::make_shared<Meter>()};
+  Route route{.live = std::move(live),
+              .meter = previous != nullptr ? previous->meter : std::make_shared<Meter>()};
   const auto& pools = route.live->pools;
   for (const LivePool& pool : pools) {
     route.pool_weights.push_back(pool.retiring ? standing_in_weight(*route.live) : pool.weight);
     const bool counted = previous != nullptr && previous->pool_calls.contains(pool.name);
-    route.pool_calls[pool.name] = counted ? previous->pool_calls.at(pool.name) : std::make_shared<Counter>();
+    route.pool_calls[pool.name] =
+        counted ? previous->pool_calls.at(pool.name) : std::make_shared<Counter>();
   }
 
   std::map<std::string_view, std::shared_ptr<Endpoint>> known;
@@ -31,17 +33,19 @@ Route build_route(Catalog::Entry live, const Route* previous, const std::set<std
     for (const Target& target : previous->targets) known[target.endpoint->name] = target.endpoint;
   }
   for (const Replica& replica : route.live->replicas) {
-    const bool serving = replica.phase == Replica::Phase::ready ||
-                         (replica.phase == Replica::Phase::starting && proven.contains(replica.name));
+    const bool serving =
+        replica.phase == Replica::Phase::ready ||
+        (replica.phase == Replica::Phase::starting && proven.contains(replica.name));
     const LivePool* pool = route.live->pool(replica.pool);
     if (!serving || replica.ip.empty() || pool == nullptr) continue;
     const net::Address address{replica.ip, replica.port};
     std::shared_ptr<Endpoint>& endpoint = known[replica.name];
     if (!endpoint || endpoint->address != address) {
-      endpoint = std::make_shared<Endpoint>(route.live->key, replica.name, address, to_string(address),
-                                            route.pool_calls.at(replica.pool));
+      endpoint = std::make_shared<Endpoint>(route.live->key, replica.name, address,
+                                            to_string(address), route.pool_calls.at(replica.pool));
     }
-    route.targets.push_back({endpoint, static_cast<std::size_t>(pool - pools.data()), replica.weight});
+    route.targets.push_back(
+        {endpoint, static_cast<std::size_t>(pool - pools.data()), replica.weight});
   }
   return route;
 }

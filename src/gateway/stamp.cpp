@@ -41,13 +41,16 @@ bool is_stamped(std::string_view name) {
 }  // namespace
 
 Stamp::Stamp(const http::Head& request)
-    : request_(request), id_(request.headers["X-Call-Id"]), arrival_(Duration(WallClock::now().time_since_epoch()).count()) {
+    : request_(request),
+      id_(request.headers["X-Call-Id"]),
+      arrival_(Duration(WallClock::now().time_since_epoch()).count()) {
   if (!id_.empty()) return;
   write_uuid(new_id_);
   id_ = {new_id_.data(), new_id_.size()};
 }
 
-void Stamp::write_request_headers(std::string& out, std::string_view replica_host, std::string_view caller_ip,
+void Stamp::write_request_headers(std::string& out, std::string_view replica_host,
+                                  std::string_view caller_ip,
                                   const Credentials& credentials) const {
   append_header(out, "Host", replica_host);
   std::string_view own_host;
@@ -72,7 +75,9 @@ void Stamp::write_request_headers(std::string& out, std::string_view replica_hos
 void Stamp::write_reply_headers(std::string& out, const http::Head& reply, Duration elapsed) const {
   bool timed = false;
   for (const auto [name, value] : reply.headers) {
-    if (!http::is_end_to_end(reply, name) || is_stamped(name) || equals_ignoring_case(name, "X-Served-By")) continue;
+    if (!http::is_end_to_end(reply, name) || is_stamped(name) ||
+        equals_ignoring_case(name, "X-Served-By"))
+      continue;
     timed = timed || equals_ignoring_case(name, "X-Duration-Seconds");
     append_header(out, name, value);
   }

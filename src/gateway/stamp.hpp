@@ -17,8 +17,8 @@ class Stamp {
   Stamp(const Stamp&) = delete;
   Stamp& operator=(const Stamp&) = delete;
 
-  void write_request_headers(std::string& out, std::string_view replica_host, std::string_view caller_ip,
-                             const Credentials& credentials) const;
+  void write_request_headers(std::string& out, std::string_view replica_host,
+                             std::string_view caller_ip, const Credentials& credentials) const;
   void write_reply_headers(std::string& out, const http::Head& reply, Duration elapsed) const;
   /// A reply that the gateway makes itself.
   http::Response refusal(int status, std::string_view message) const;

@@ -9,13 +9,15 @@ constexpr Duration tidy_interval = 5s;
 constexpr Duration longest_idle = 25s;
 
 bool is_served(std::string_view method) {
-  return http::is_idempotent(method) || method == "POST" || method == "PUT" || method == "PATCH" || method == "DELETE";
+  return http::is_idempotent(method) || method == "POST" || method == "PUT" || method == "PATCH" ||
+         method == "DELETE";
 }
 
 }  // namespace
 
 Worker::Worker(const Surroundings& surroundings, http::Server::CipherMaker tls)
-    : surroundings_(surroundings), server_(loop_, std::bind_front(&Worker::handle, this), std::move(tls)) {}
+    : surroundings_(surroundings),
+      server_(loop_, std::bind_front(&Worker::handle, this), std::move(tls)) {}
 
 Worker::~Worker() { stop(Clock::now()); }
 
@@ -82,15 +84,18 @@ Task<> Worker::handle(http::Exchange& exchange) {
   const http::Head& request = exchange.request();
   const auto target = parse_call_target(request.target);
   if (!target) {
-    if (request.path() == "/healthz") co_return co_await exchange.respond(http::text_response(200, "OK"));
+    if (request.path() == "/healthz")
+      co_return co_await exchange.respond(http::text_response(200, "OK"));
     co_return exchange.hand_to(*neighbours_.control);
   }
   auto lane = find_lane(target->function);
   if (!lane) {
-    co_return co_await exchange.respond(Stamp(request).refusal(404, "there is no function " + quote(lookup_key_)));
+    co_return co_await exchange.respond(
+        Stamp(request).refusal(404, "there is no function " + quote(lookup_key_)));
   }
   if (!is_served(request.method)) {
-    auto refusal = Stamp(request).refusal(405, "a function cannot be called with " + quote(request.method));
+    auto refusal =
+        Stamp(request).refusal(405, "a function cannot be called with " + quote(request.method));
     refusal.headers.add("Allow", "GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS");
     co_return co_await exchange.respond(std::move(refusal));
   }

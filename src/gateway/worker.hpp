@@ -14,7 +14,8 @@ class Worker {
  public:
   struct Neighbours {
     http::Server* control;  // Answers all that is not a call.
-    http::Server* limiter;  // Serves the functions that have a max_inflight, so that one thread counts.
+    http::Server*
+        limiter;  // Serves the functions that have a max_inflight, so that one thread counts.
   };
 
   Worker(const Surroundings& surroundings, http::Server::CipherMaker tls);

@@ -68,7 +68,8 @@ Result<pid_t> spawn(const Path& program, const Command& command) {
     }
   }
   posix_spawn_file_actions_addclosefrom_np(&actions, std::max(count, 3));
-  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+  if (!command.folder.empty())
+    posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 
   const sigset_t none = signal_set({});
   const sigset_t defaults = signal_set({SIGPIPE, SIGINT, SIGTERM});
@@ -80,7 +81,8 @@ Result<pid_t> spawn(const Path& program, const Command& command) {
                                               group_flags.at(std::to_underlying(command.group))));
 
   Strings environment;
-  for (const auto& [name, value] : command.environment) environment.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : command.environment)
+    environment.push_back(fmt::format("{}={}", name, value));
   pid_t pid = 0;
   errno = ::posix_spawn(&pid, program.c_str(), &actions, &attributes,
                         c_strings(command.arguments).data(), c_strings(environment).data());
@@ -118,7 +120,9 @@ StringMap own_environment() {
 }
 
 Result<Path> find_program(const std::string& name, std::string_view path, const Path& folder) {
-  const Strings places = name.contains('/') ? Strings{"."} : split(path.empty() ? "/usr/local/bin:/usr/bin:/bin" : path, ':');
+  const Strings places = name.contains('/')
+                             ? Strings{"."}
+                             : split(path.empty() ? "/usr/local/bin:/usr/bin:/bin" : path, ':');
   bool exists = false;
   for (const std::string& place : places) {
     std::error_code error;
@@ -207,16 +211,20 @@ std::string Process::outcome() const {
 std::vector<ProcessInfo> list_processes() {
   std::vector<ProcessInfo> processes;
   std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end; entry.increment(error)) {
+  for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end;
+       entry.increment(error)) {
     const auto pid = parse_integer(entry->path().filename().string());
     const std::string stat = pid ? read_file(entry->path() / "stat").value_or("") : "";
     // The fields of proc(5) from the third on. The second is a name, which may hold anything.
     const Strings fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), ' ');
     if (!pid || fields.size() < 22 || fields[0] == "Z") continue;
-    const auto field = [&](std::size_t number) { return parse_integer(fields[number - 3]).value_or(0); };
-    processes.push_back({static_cast<pid_t>(*pid), static_cast<pid_t>(field(6)),
-                         Duration(1s) / ::sysconf(_SC_CLK_TCK) * (field(14) + field(15) + field(16) + field(17)),
-                         field(24) * ::sysconf(_SC_PAGESIZE)});
+    const auto field = [&](std::size_t number) {
+      return parse_integer(fields[number - 3]).value_or(0);
+    };
+    processes.push_back(
+        {static_cast<pid_t>(*pid), static_cast<pid_t>(field(6)),
+         Duration(1s) / ::sysconf(_SC_CLK_TCK) * (field(14) + field(15) + field(16) + field(17)),
+         field(24) * ::sysconf(_SC_PAGESIZE)});
   }
   return processes;
 }
@@ -226,7 +234,9 @@ void kill_session(pid_t session) {
   for (int round = 0, killed = 1; round < 3 && killed > 0; ++round) {
     killed = 0;
     for (const ProcessInfo& process : list_processes()) {
-      if (process.session == session && process.pid != ::getpid() && ::kill(process.pid, SIGKILL) == 0) ++killed;
+      if (process.session == session && process.pid != ::getpid() &&
+          ::kill(process.pid, SIGKILL) == 0)
+        ++killed;
     }
   }
 }

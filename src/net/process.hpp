@@ -31,7 +31,7 @@ struct Command {
 
   Strings arguments;
   StringMap environment;
-  Path folder;                  // Empty for the current one.
+  Path folder;                   // Empty for the current one.
   std::vector<int> descriptors;  // Become 0, 1, 2, ... in the child; -1 is /dev/null.
   Group group = Group::own;
 };

@@ -20,7 +20,8 @@ Result<Strings> resolve(const std::string& host) {
   Strings ips;
   for (const addrinfo* each = first; each != nullptr; each = each->ai_next) {
     std::array<char, NI_MAXHOST> ip{};
-    ::getnameinfo(each->ai_addr, each->ai_addrlen, ip.data(), ip.size(), nullptr, 0, NI_NUMERICHOST);
+    ::getnameinfo(each->ai_addr, each->ai_addrlen, ip.data(), ip.size(), nullptr, 0,
+                  NI_NUMERICHOST);
     ips.emplace_back(ip.data());
   }
   ::freeaddrinfo(first);

@@ -110,7 +110,8 @@ Address local_address(int socket) {
 Task<Accepted> accept(Descriptor& listener) {
   while (true) {
     SocketAddress peer;
-    UniqueFd socket(::accept4(listener.fd(), &peer.any, &peer.length, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    UniqueFd socket(
+        ::accept4(listener.fd(), &peer.any, &peer.length, SOCK_NONBLOCK | SOCK_CLOEXEC));
     if (socket) co_return Accepted{std::move(socket), from_socket_address(peer).host};
     if (errno == EAGAIN) {
       co_await listener.readable(never);

@@ -22,7 +22,8 @@ std::unexpected<Error> timed_out() { return fail(Fault::timeout, "timed out"); }
 }  // namespace
 
 Alarm::Wait Stream::ready_for(Step::Need need, Instant deadline) {
-  return need == Step::Need::writable ? descriptor_.writable(deadline) : descriptor_.readable(deadline);
+  return need == Step::Need::writable ? descriptor_.writable(deadline)
+                                      : descriptor_.readable(deadline);
 }
 
 Task<Result<>> Stream::secure(std::unique_ptr<Cipher> cipher, Instant deadline) {
@@ -68,11 +69,13 @@ Task<Result<>> Stream::fill(Instant deadline) {
   auto need = drained_ ? Step::Need::readable : Step::Need::nothing;
   while (true) {
     if (need != Step::Need::nothing && !co_await ready_for(need, deadline)) co_return timed_out();
-    if (!make_room()) co_return fail(Fault::too_large, "over the limit of {} KiB", max_buffer >> 10U);
+    if (!make_room())
+      co_return fail(Fault::too_large, "over the limit of {} KiB", max_buffer >> 10U);
     CO_TRY_LET(step, try_read({buffer_.get() + end_, capacity_ - end_}));
     end_ += step.bytes;
     if (step.bytes > 0) co_return {};
-    if (step.need == Step::Need::nothing) co_return fail(Fault::closed, "the connection was closed");
+    if (step.need == Step::Need::nothing)
+      co_return fail(Fault::closed, "the connection was closed");
     need = step.need;
   }
 }
@@ -130,7 +133,8 @@ Task<Result<>> copy(Stream& from, Stream& to, Instant deadline) {
   co_return {};
 }
 
-Task<> for_each_line(Stream& stream, std::size_t longest, std::function<void(std::string_view)> take) {
+Task<> for_each_line(Stream& stream, std::size_t longest,
+                     std::function<void(std::string_view)> take) {
   std::string line;
   while (co_await stream.fill(never)) {
     for (const char c : stream.buffered()) {

@@ -27,8 +27,8 @@ class Cipher {
   virtual void close() = 0;
 };
 
-/// A socket or pipe with a bounded input buffer. One reader and one writer may be under way at once.
-/// A read that times out or is cancelled loses nothing.
+/// A socket or pipe with a bounded input buffer. One reader and one writer may be under way at
+/// once. A read that times out or is cancelled loses nothing.
 class Stream {
  public:
   static constexpr std::size_t max_buffer = std::size_t{64} << 10U;
@@ -47,7 +47,9 @@ class Stream {
   /// Reads more. Fails with `closed` at the end, and `too_large` if the buffer is full.
   Task<Result<>> fill(Instant deadline);
   Task<Result<>> write(Pieces pieces, Instant deadline);
-  Task<Result<>> write(std::string_view bytes, Instant deadline) { return write(Pieces{bytes}, deadline); }
+  Task<Result<>> write(std::string_view bytes, Instant deadline) {
+    return write(Pieces{bytes}, deadline);
+  }
 
   /// Tells the peer that nothing more will be written.
   void close_output();
@@ -83,6 +85,7 @@ class Stream {
 Task<Result<>> copy(Stream& from, Stream& to, Instant deadline);
 
 /// Reads to the end, and gives `take` each line without its newline. Longer lines come in parts.
-Task<> for_each_line(Stream& stream, std::size_t longest, std::function<void(std::string_view)> take);
+Task<> for_each_line(Stream& stream, std::size_t longest,
+                     std::function<void(std::string_view)> take);
 
 }  // namespace davit::net

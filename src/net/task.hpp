@@ -37,7 +37,9 @@ struct PromiseBase {
 
 template <class T>
 struct Promise : PromiseBase {
-  Task<T> get_return_object() { return Task<T>(std::coroutine_handle<Promise>::from_promise(*this)); }
+  Task<T> get_return_object() {
+    return Task<T>(std::coroutine_handle<Promise>::from_promise(*this));
+  }
   void return_value(T result) { value.emplace(std::move(result)); }
   T take() { return std::move(*value); }
 

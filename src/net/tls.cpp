@@ -63,7 +63,9 @@ std::shared_ptr<SSL_CTX> new_context(const SSL_METHOD* method) {
 
 class OpenSslCipher final : public Cipher {
  public:
-  OpenSslCipher(SSL_CTX* context, int socket) : ssl_(SSL_new(context)) { SSL_set_fd(ssl(), socket); }
+  OpenSslCipher(SSL_CTX* context, int socket) : ssl_(SSL_new(context)) {
+    SSL_set_fd(ssl(), socket);
+  }
   SSL* ssl() const { return ssl_.get(); }
 
   Result<Step> handshake() override {

@@ -11,34 +11,44 @@ namespace {
 /// One process, serving one call.
 class Fork {
  public:
-  Fork(const Settings& settings, const Call& call, Jobs& logs) : settings_(settings), call_(call), logs_(logs) {}
+  Fork(const Settings& settings, const Call& call, Jobs& logs)
+      : settings_(settings), call_(call), logs_(logs) {}
 
   Task<> run() {
     std::optional<std::string> body;
     if (settings_.mode != Mode::streaming || settings_.marshal_request) {
       auto whole = co_await exchange_.body().read_all(max_buffered_body, read_deadline());
       if (!whole) co_return co_await call_.refuse_unread(whole.error(), settings_.read_limit);
-      body = settings_.marshal_request ? marshal_request(exchange_.request(), *whole) : std::move(*whole);
+      body = settings_.marshal_request ? marshal_request(exchange_.request(), *whole)
+                                       : std::move(*whole);
     }
-    if (const auto started = start(std::move(body)); !started) co_return co_await call_.refuse(500, started.error().message);
+    if (const auto started = start(std::move(body)); !started)
+      co_return co_await call_.refuse(500, started.error().message);
 
-    const auto done = co_await (settings_.mode == Mode::streaming ? stream_output() : collect_output());
+    const auto done =
+        co_await (settings_.mode == Mode::streaming ? stream_output() : collect_output());
     if (done) co_return log_success();
     if (exchange_.status() != 0) co_return say("Aborted the reply: " + done.error().message);
     if (unread_) co_return co_await call_.refuse_unread(*unread_, settings_.read_limit);
-    if (done.error().fault == Fault::timeout) co_return co_await call_.refuse_as_late(settings_.mode == Mode::classic ? 408 : 504);
-    co_await call_.refuse(500, held_.empty() || !settings_.combine_output ? done.error().message : done.error().message + "\n" + held_);
+    if (done.error().fault == Fault::timeout)
+      co_return co_await call_.refuse_as_late(settings_.mode == Mode::classic ? 408 : 504);
+    co_await call_.refuse(500, held_.empty() || !settings_.combine_output
+                                   ? done.error().message
+                                   : done.error().message + "\n" + held_);
   }
 
  private:
-  Instant read_deadline() const { return std::min(call_.deadline(), settings_.read_limit.from(call_.started)); }
+  Instant read_deadline() const {
+    return std::min(call_.deadline(), settings_.read_limit.from(call_.started));
+  }
 
   Result<> start(std::optional<std::string> body) {
     TRY_LET(input, net::Pipe::to_child());
     TRY_LET(output, net::Pipe::from_child());
     TRY_LET(errors, net::Pipe::from_child());
     net::Command command{.arguments = settings_.command, .environment = settings_.environment};
-    command.descriptors = {input.theirs.get(), output.theirs.get(), (settings_.combine_output ? output : errors).theirs.get()};
+    command.descriptors = {input.theirs.get(), output.theirs.get(),
+                           (settings_.combine_output ? output : errors).theirs.get()};
     if (settings_.cgi_headers) add_request_variables(command.environment, exchange_.request());
     if (settings_.debug_headers) say(exchange_.request().headers.lines());
     say("Forking fprocess.");
@@ -73,15 +83,18 @@ class Fork {
     if (filled.error().fault != Fault::closed) co_return std::unexpected(std::move(filled).error());
     if (!co_await process_->wait(call_.deadline())) co_return fail(Fault::timeout, "timed out");
     if (!process_->succeeded()) co_return fail(Fault::internal, "fprocess {}", process_->outcome());
-    co_await feeder_.join(std::min(call_.deadline(), after(1s)));  // So that the connection can be kept.
+    co_await feeder_.join(
+        std::min(call_.deadline(), after(1s)));  // So that the connection can be kept.
     co_return std::string_view();
   }
 
   void begin_reply(std::optional<std::uint64_t> length) {
     std::string_view type = settings_.content_type;
-    if (type.empty() && settings_.mode == Mode::classic) type = exchange_.request().headers["Content-Type"];
+    if (type.empty() && settings_.mode == Mode::classic)
+      type = exchange_.request().headers["Content-Type"];
     std::string& head = exchange_.begin_reply(200);
-    http::append_header(head, "Content-Type", type.empty() ? "application/octet-stream" : one_line(type));
+    http::append_header(head, "Content-Type",
+                        type.empty() ? "application/octet-stream" : one_line(type));
     http::append_duration_header(head, Clock::now() - call_.started);
     exchange_.end_head(length);
   }
@@ -103,7 +116,8 @@ class Fork {
       held_ += piece;
       if (held_.size() > max_buffered_body) {
         held_.clear();
-        co_return fail(Fault::too_large, "the output is over {} MiB; use mode=streaming", max_buffered_body >> 20U);
+        co_return fail(Fault::too_large, "the output is over {} MiB; use mode=streaming",
+                       max_buffered_body >> 20U);
       }
     }
     if (settings_.write_debug) write_all(STDOUT_FILENO, held_);
@@ -112,8 +126,10 @@ class Fork {
   }
 
   void log_success() const {
-    const auto id = settings_.log_call_id ? fmt::format(" [{}]", exchange_.request().headers["X-Call-Id"]) : "";
-    say(fmt::format("Wrote {} Bytes - Duration: {:.6f}s{}", written_, to_seconds(Clock::now() - call_.started), id));
+    const auto id =
+        settings_.log_call_id ? fmt::format(" [{}]", exchange_.request().headers["X-Call-Id"]) : "";
+    say(fmt::format("Wrote {} Bytes - Duration: {:.6f}s{}", written_,
+                    to_seconds(Clock::now() - call_.started), id));
   }
 
   const Settings& settings_;
@@ -146,7 +162,8 @@ class ForkHandler final : public Handler {
 
 Result<std::unique_ptr<Handler>> make_fork_handler(const Settings& settings) {
   // Failing now keeps a broken update from replacing replicas that work.
-  const auto program = net::find_program(settings.command.front(), lookup(settings.environment, "PATH"));
+  const auto program =
+      net::find_program(settings.command.front(), lookup(settings.environment, "PATH"));
   if (!program) return fail_while("fprocess", program.error());
   return std::make_unique<ForkHandler>(settings);
 }

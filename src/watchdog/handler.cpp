@@ -13,12 +13,15 @@ Task<> Call::refuse(int status, std::string_view message) const {
 }
 
 Task<> Call::refuse_as_late(int status) const {
-  return refuse(status, fmt::format("the function did not finish within {}, its {}", format_duration(limit.length), limit.setting));
+  return refuse(status, fmt::format("the function did not finish within {}, its {}",
+                                    format_duration(limit.length), limit.setting));
 }
 
 Task<> Call::refuse_unread(const Error& error, const Limit& read_limit) const {
-  if (error.fault != Fault::timeout) return refuse(error.fault == Fault::too_large ? 413 : 400, error.message);
-  return refuse(408, fmt::format("the request did not arrive within {}, the function's {}", format_duration(read_limit.length), read_limit.setting));
+  if (error.fault != Fault::timeout)
+    return refuse(error.fault == Fault::too_large ? 413 : 400, error.message);
+  return refuse(408, fmt::format("the request did not arrive within {}, the function's {}",
+                                 format_duration(read_limit.length), read_limit.setting));
 }
 
 Task<std::string> Handler::failure() {

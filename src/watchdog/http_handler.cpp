@@ -17,9 +17,10 @@ class HttpHandler final : public Handler {
   Result<> start() {
     TRY_LET(output, net::Pipe::from_child());
     TRY_LET(errors, net::Pipe::from_child());
-    TRY_LET(server, net::Process::start({.arguments = settings_.command,
-                                         .environment = settings_.environment,
-                                         .descriptors = {-1, output.theirs.get(), errors.theirs.get()}}));
+    TRY_LET(server,
+            net::Process::start({.arguments = settings_.command,
+                                 .environment = settings_.environment,
+                                 .descriptors = {-1, output.theirs.get(), errors.theirs.get()}}));
     server_ = std::move(server);
     logs_.start(pass_on_log(std::move(output.ours), STDOUT_FILENO, settings_));
     logs_.start(pass_on_log(std::move(errors.ours), STDERR_FILENO, settings_));
@@ -30,28 +31,33 @@ class HttpHandler final : public Handler {
     http::Exchange& exchange = call.exchange;
     http::Relay relay(exchange, net::Stream::max_buffer);
     if (settings_.buffer_request) {
-      const auto buffered = co_await relay.buffer_body(max_buffered_body, settings_.read_limit.from(call.started));
+      const auto buffered =
+          co_await relay.buffer_body(max_buffered_body, settings_.read_limit.from(call.started));
       if (!buffered) co_return co_await call.refuse_unread(buffered.error(), settings_.read_limit);
     }
     if (const auto replied = co_await send(call, relay); !replied) {
       if (Clock::now() >= call.deadline()) co_return co_await call.refuse_as_late();
-      if (const auto& unread = relay.caller_error()) co_return co_await call.refuse_unread(*unread, settings_.read_limit);
-      co_return co_await call.refuse(502, "no reply from the function's server: " + replied.error().message);
+      if (const auto& unread = relay.caller_error())
+        co_return co_await call.refuse_unread(*unread, settings_.read_limit);
+      co_return co_await call.refuse(
+          502, "no reply from the function's server: " + replied.error().message);
     }
 
     const Instant now = Clock::now();
     std::string& head = exchange.begin_reply(relay.reply().status);
     for (const auto [name, value] : relay.reply().headers) {
       // Only the watchdog may say that a call was turned away unseen.
-      const bool ours = equals_ignoring_case(name, "X-OpenFaaS-Internal") || equals_ignoring_case(name, "X-Duration-Seconds");
+      const bool ours = equals_ignoring_case(name, "X-OpenFaaS-Internal") ||
+                        equals_ignoring_case(name, "X-Duration-Seconds");
       if (!ours && http::is_end_to_end(relay.reply(), name)) http::append_header(head, name, value);
     }
     http::append_duration_header(head, now - call.started);
     if (co_await relay.deliver(call.deadline())) relay.recycle(pool_, now);
     if (settings_.log_call_id) {
       const http::Head& request = exchange.request();
-      say(fmt::format("{} {} - {} ({:.6f}s) [{}]", request.method, request.path(), exchange.status(),
-                      to_seconds(now - call.started), request.headers["X-Call-Id"]));
+      say(fmt::format("{} {} - {} ({:.6f}s) [{}]", request.method, request.path(),
+                      exchange.status(), to_seconds(now - call.started),
+                      request.headers["X-Call-Id"]));
     }
   }
 
@@ -65,10 +71,11 @@ class HttpHandler final : public Handler {
     auto socket = co_await connect_once(deadline);
     if (!socket || settings_.ready_path.empty()) co_return socket ? 200 : 503;
     http::Connection connection(std::move(*socket));
-    const auto request = fmt::format("GET {} HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n\r\n", settings_.ready_path,
-                                     settings_.upstream.authority);
+    const auto request = fmt::format("GET {} HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n\r\n",
+                                     settings_.ready_path, settings_.upstream.authority);
     std::ignore = co_await connection.stream.write(request, deadline);
-    const auto replied = co_await connection.reader.read_head(http::Reader::Expect::reply, deadline);
+    const auto replied =
+        co_await connection.reader.read_head(http::Reader::Expect::reply, deadline);
     co_return replied ? connection.reader.head().status : 503;
   }
 
@@ -119,16 +126,19 @@ class HttpHandler final : public Handler {
         connection = std::make_unique<http::Connection>(std::move(socket));
       }
       const std::string& prefix = settings_.upstream.path;
-      std::string& head = prefix.empty() ? relay.begin_request(std::move(connection), request.target)
-                                         : relay.begin_request(std::move(connection), prefix + request.target);
+      std::string& head = prefix.empty()
+                              ? relay.begin_request(std::move(connection), request.target)
+                              : relay.begin_request(std::move(connection), prefix + request.target);
       for (const auto [name, value] : request.headers) {
         if (http::is_end_to_end(request, name)) http::append_header(head, name, value);
       }
-      if (request.http_1_0 && !request.headers.find("Host")) http::append_header(head, "Host", settings_.upstream.authority);
+      if (request.http_1_0 && !request.headers.find("Host"))
+        http::append_header(head, "Host", settings_.upstream.authority);
       relay.send(call.deadline(), request.wants_websocket());
 
       auto replied = co_await relay.read_reply(call.deadline());
-      if (replied || replied.error().fault == Fault::timeout || relay.caller_error()) co_return replied;
+      if (replied || replied.error().fault == Fault::timeout || relay.caller_error())
+        co_return replied;
       const bool safe = repeatable || relay.was_never_received(replied.error());
       if (!safe || !relay.connection_was_reused() || !relay.can_replay()) co_return replied;
       relay.abandon();
@@ -147,7 +157,8 @@ class HttpHandler final : public Handler {
 
 Result<std::unique_ptr<Handler>> make_http_handler(const Settings& settings) {
   auto handler = std::make_unique<HttpHandler>(settings);
-  if (const auto started = handler->start(); !started) return fail_while("fprocess", started.error());
+  if (const auto started = handler->start(); !started)
+    return fail_while("fprocess", started.error());
   return handler;
 }
 

@@ -25,7 +25,8 @@ int run_option(std::string_view option) {
     return ::access((Path(folder.empty() ? "/tmp" : folder) / ".lock").c_str(), F_OK) == 0 ? 0 : 1;
   }
   const bool known = option == "-version" || option == "-help" || option == "-h";
-  write_all(known ? STDOUT_FILENO : STDERR_FILENO, option == "-version" ? fmt::format("davit-watchdog {}\n", version()) : usage);
+  write_all(known ? STDOUT_FILENO : STDERR_FILENO,
+            option == "-version" ? fmt::format("davit-watchdog {}\n", version()) : usage);
   return known ? 0 : 2;
 }
 

@@ -8,28 +8,39 @@ namespace {
 /// As in the OpenFaaS watchdogs, a value that cannot be read means the default. Here it also warns.
 class Variables {
  public:
-  Variables(const StringMap& environment, Strings& warnings) : environment_(environment), warnings_(warnings) {}
+  Variables(const StringMap& environment, Strings& warnings)
+      : environment_(environment), warnings_(warnings) {}
 
   std::string text(std::string_view name, std::string_view otherwise = {}) const {
     const auto value = lookup(environment_, name);
     return std::string(value.empty() ? otherwise : value);
   }
-  bool flag(std::string_view name, bool otherwise = false) { return read(name, parse_flag, "true or false").value_or(otherwise); }
-  std::optional<Duration> duration(std::string_view name) { return read(name, parse_duration, "a duration such as 30s"); }
-  int integer(std::string_view name, int otherwise, int least, int most = std::numeric_limits<int>::max()) {
+  bool flag(std::string_view name, bool otherwise = false) {
+    return read(name, parse_flag, "true or false").value_or(otherwise);
+  }
+  std::optional<Duration> duration(std::string_view name) {
+    return read(name, parse_duration, "a duration such as 30s");
+  }
+  int integer(std::string_view name, int otherwise, int least,
+              int most = std::numeric_limits<int>::max()) {
     const auto within = [&](std::string_view value) {
       const auto number = parse_integer(value);
       return number >= least && number <= most ? number : std::nullopt;
     };
-    return static_cast<int>(read(name, within, fmt::format("a whole number from {} to {}", least, most)).value_or(otherwise));
+    return static_cast<int>(
+        read(name, within, fmt::format("a whole number from {} to {}", least, most))
+            .value_or(otherwise));
   }
 
  private:
   template <class Parse>
-  std::invoke_result_t<Parse, std::string_view> read(std::string_view name, Parse parse, std::string_view expected) {
+  std::invoke_result_t<Parse, std::string_view> read(std::string_view name, Parse parse,
+                                                     std::string_view expected) {
     const auto given = trim(lookup(environment_, name));
     const auto value = parse(given);
-    if (!value && !given.empty()) warnings_.push_back(fmt::format("{}: {} is not {}, so the default applies", name, quote(given), expected));
+    if (!value && !given.empty())
+      warnings_.push_back(
+          fmt::format("{}: {} is not {}, so the default applies", name, quote(given), expected));
     return value;
   }
 
@@ -38,9 +49,11 @@ class Variables {
 };
 
 Result<Mode> parse_mode(std::string_view name) {
-  constexpr auto names = std::to_array<std::string_view>({"streaming", "serializing", "classic", "http", "static"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"streaming", "serializing", "classic", "http", "static"});
   const auto* found = std::ranges::find(names, name);
-  if (found == names.end()) return fail(Fault::invalid, "mode: {} is not one of {}", quote(name), fmt::join(names, ", "));
+  if (found == names.end())
+    return fail(Fault::invalid, "mode: {} is not one of {}", quote(name), fmt::join(names, ", "));
   return static_cast<Mode>(found - names.begin());
 }
 
@@ -62,11 +75,13 @@ void read_limits(Variables& variables, Settings& settings) {
 
 Result<> read_upstream(const Variables& variables, Settings& settings) {
   const std::string text = variables.text("http_upstream_url", variables.text("upstream_url"));
-  if (text.empty()) return fail(Fault::invalid, "http mode needs upstream_url, such as http://127.0.0.1:3000");
+  if (text.empty())
+    return fail(Fault::invalid, "http mode needs upstream_url, such as http://127.0.0.1:3000");
   auto url = http::parse_url(text);
   if (!url) return fail_while("upstream_url", url.error());
   const std::string& host = url->address.host;
-  const bool numeric = host.contains(':') || host.find_first_not_of("0123456789.") == std::string::npos;
+  const bool numeric =
+      host.contains(':') || host.find_first_not_of("0123456789.") == std::string::npos;
   if (url->tls || (!numeric && host != "localhost")) {
     return fail(Fault::invalid, "upstream_url: use plain http, with localhost or an IP address");
   }
@@ -86,23 +101,27 @@ Result<Settings> read_settings(const StringMap& environment) {
     return fail(Fault::invalid, "set fprocess to the command that handles calls");
   }
   if (variables.flag("jwt_auth")) {
-    return fail(Fault::unsupported, "jwt_auth is not supported, and without it the function would be open to all");
+    return fail(Fault::unsupported,
+                "jwt_auth is not supported, and without it the function would be open to all");
   }
   if (mode == Mode::http) TRY(read_upstream(variables, settings));
   read_limits(variables, settings);
 
   settings.port = static_cast<std::uint16_t>(variables.integer("port", 8080, 0, 65535));
-  settings.metrics_port = static_cast<std::uint16_t>(variables.integer("metrics_port", 8081, 0, 65535));
+  settings.metrics_port =
+      static_cast<std::uint16_t>(variables.integer("metrics_port", 8081, 0, 65535));
   settings.max_inflight = variables.integer("max_inflight", 0, 0);
   settings.content_type = variables.text("content_type");
-  if (!variables.flag("suppress_lock")) settings.lock_file = Path(variables.text("TMPDIR", "/tmp")) / ".lock";
+  if (!variables.flag("suppress_lock"))
+    settings.lock_file = Path(variables.text("TMPDIR", "/tmp")) / ".lock";
   settings.buffer_request = variables.flag("http_buffer_req_body", variables.flag("buffer_http"));
   settings.ready_path = variables.text("ready_path");
   settings.static_path = variables.text("static_path", "/home/app/public");
 
   settings.prefix_logs = variables.flag("prefix_logs", true);
   const int longest_line = variables.integer("log_buffer_size", 65536, -1);
-  settings.longest_log_line = longest_line > 0 ? longest_line : std::numeric_limits<std::size_t>::max();
+  settings.longest_log_line =
+      longest_line > 0 ? longest_line : std::numeric_limits<std::size_t>::max();
   settings.log_call_id = variables.flag("log_callid", variables.flag("log_call_id"));
   settings.combine_output = mode == Mode::classic && variables.flag("combine_output", true);
   settings.cgi_headers = variables.flag("cgi_headers", true);

@@ -10,14 +10,30 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string_view content_type_of(const Path& file) {
-  static const StringMap types = {
-      {".html", "text/html; charset=utf-8"}, {".htm", "text/html; charset=utf-8"}, {".css", "text/css; charset=utf-8"},
-      {".js", "text/javascript; charset=utf-8"}, {".mjs", "text/javascript; charset=utf-8"},
-      {".txt", "text/plain; charset=utf-8"}, {".md", "text/plain; charset=utf-8"}, {".csv", "text/csv; charset=utf-8"},
-      {".json", "application/json"}, {".xml", "application/xml"}, {".pdf", "application/pdf"}, {".wasm", "application/wasm"},
-      {".svg", "image/svg+xml"}, {".png", "image/png"}, {".jpg", "image/jpeg"}, {".jpeg", "image/jpeg"}, {".gif", "image/gif"},
-      {".webp", "image/webp"}, {".avif", "image/avif"}, {".ico", "image/x-icon"}, {".woff", "font/woff"},
-      {".woff2", "font/woff2"}, {".mp4", "video/mp4"}, {".mp3", "audio/mpeg"}};
+  static const StringMap types = {{".html", "text/html; charset=utf-8"},
+                                  {".htm", "text/html; charset=utf-8"},
+                                  {".css", "text/css; charset=utf-8"},
+                                  {".js", "text/javascript; charset=utf-8"},
+                                  {".mjs", "text/javascript; charset=utf-8"},
+                                  {".txt", "text/plain; charset=utf-8"},
+                                  {".md", "text/plain; charset=utf-8"},
+                                  {".csv", "text/csv; charset=utf-8"},
+                                  {".json", "application/json"},
+                                  {".xml", "application/xml"},
+                                  {".pdf", "application/pdf"},
+                                  {".wasm", "application/wasm"},
+                                  {".svg", "image/svg+xml"},
+                                  {".png", "image/png"},
+                                  {".jpg", "image/jpeg"},
+                                  {".jpeg", "image/jpeg"},
+                                  {".gif", "image/gif"},
+                                  {".webp", "image/webp"},
+                                  {".avif", "image/avif"},
+                                  {".ico", "image/x-icon"},
+                                  {".woff", "font/woff"},
+                                  {".woff2", "font/woff2"},
+                                  {".mp4", "video/mp4"},
+                                  {".mp3", "audio/mpeg"}};
   const auto type = lookup(types, lowercase(file.extension().string()));
   return type.empty() ? "application/octet-stream" : type;
 }
@@ -41,18 +57,23 @@ class StaticHandler final : public Handler {
     }
     const bool regular = file && fs::is_regular_file(*file, error);
     const UniqueFd content(regular ? ::open(file->c_str(), O_RDONLY | O_CLOEXEC) : -1);
-    if (!regular || !content) co_return co_await exchange.respond(http::text_response(404, "not found"));
+    if (!regular || !content)
+      co_return co_await exchange.respond(http::text_response(404, "not found"));
 
     std::uint64_t left = fs::file_size(*file, error);
-    while (!exchange.body_done() && co_await exchange.body().read_body(call.deadline())) {}
+    while (!exchange.body_done() && co_await exchange.body().read_body(call.deadline())) {
+    }
     exchange.start_reply(200, {{"Content-Type", content_type_of(*file)}}, left);
     if (exchange.request().method == "HEAD") left = 0;
     std::string block(std::min<std::uint64_t>(left, net::Stream::max_buffer), '\0');
     do {
-      const auto count = ::read(content.get(), block.data(), std::min<std::uint64_t>(left, block.size()));
+      const auto count =
+          ::read(content.get(), block.data(), std::min<std::uint64_t>(left, block.size()));
       if (count <= 0 && left > 0) co_return;
       left -= count;
-      if (!co_await exchange.write(std::string_view(block).substr(0, count), left == 0, call.deadline())) co_return;
+      if (!co_await exchange.write(std::string_view(block).substr(0, count), left == 0,
+                                   call.deadline()))
+        co_return;
     } while (left > 0);
   }
 
@@ -76,7 +97,8 @@ Result<std::unique_ptr<Handler>> make_static_handler(const Settings& settings) {
   std::error_code error;
   Path root = fs::canonical(settings.static_path, error);
   if (error || !fs::is_directory(root, error)) {
-    return fail(Fault::invalid, "static_path: {} is not a folder", quote(settings.static_path.string()));
+    return fail(Fault::invalid, "static_path: {} is not a folder",
+                quote(settings.static_path.string()));
   }
   return std::make_unique<StaticHandler>(std::move(root));
 }

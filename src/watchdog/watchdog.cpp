@@ -16,22 +16,26 @@ constexpr Duration longest_linger = 30s;
 
 Result<std::unique_ptr<Handler>> make_handler(const Settings& settings) {
   if (settings.mode == Mode::http) return make_http_handler(settings);
-  return settings.mode == Mode::static_files ? make_static_handler(settings) : make_fork_handler(settings);
+  return settings.mode == Mode::static_files ? make_static_handler(settings)
+                                             : make_fork_handler(settings);
 }
 
 /// The pipe closes when `davit up` ends, however it ends.
 Task<> die_with_supervisor(UniqueFd lifeline) {
   ::fcntl(lifeline.get(), F_SETFL, O_NONBLOCK);
   net::Stream pipe(Descriptor(std::move(lifeline)), net::Stream::Kind::pipe);
-  while (co_await pipe.fill(never)) {}
+  while (co_await pipe.fill(never)) {
+  }
   net::kill_session(::getpid());
   ::_exit(1);
 }
 
 /// Callers choose the method, so only the usual ones become label values.
 std::string_view method_label(std::string_view method) {
-  static constexpr auto known = std::to_array<std::string_view>({"get", "post", "put", "delete", "head", "patch", "options"});
-  const auto* found = std::ranges::find_if(known, [&](auto name) { return equals_ignoring_case(name, method); });
+  static constexpr auto known =
+      std::to_array<std::string_view>({"get", "post", "put", "delete", "head", "patch", "options"});
+  const auto* found =
+      std::ranges::find_if(known, [&](auto name) { return equals_ignoring_case(name, method); });
   return found != known.end() ? *found : "unknown";
 }
 
@@ -44,8 +48,10 @@ Watchdog::Watchdog(Settings settings)
 
 Task<Result<>> Watchdog::run() {
   Jobs background;
-  if (settings_.lifeline_fd >= 0) background.start(die_with_supervisor(UniqueFd(settings_.lifeline_fd)));
-  CO_TRY_LET(listener, settings_.listen_fd >= 0 ? UniqueFd(settings_.listen_fd) : net::listen_on({"", settings_.port}));
+  if (settings_.lifeline_fd >= 0)
+    background.start(die_with_supervisor(UniqueFd(settings_.lifeline_fd)));
+  CO_TRY_LET(listener, settings_.listen_fd >= 0 ? UniqueFd(settings_.listen_fd)
+                                                : net::listen_on({"", settings_.port}));
   CO_TRY_LET(handler, make_handler(settings_));
   handler_ = std::move(handler);
   if (settings_.metrics_port != 0) {
@@ -59,7 +65,8 @@ Task<Result<>> Watchdog::run() {
     say(fail_errno("No lock file: cannot write " + settings_.lock_file.string()).error().message);
     settings_.lock_file.clear();
   }
-  say(fmt::format("davit-watchdog {} is listening on port {}", version(), net::local_address(listener.get()).port));
+  say(fmt::format("davit-watchdog {} is listening on port {}", version(),
+                  net::local_address(listener.get()).port));
 
   co_await first_of(await_failure(), serve_until_stopped(std::move(listener)));
   ::unlink(settings_.lock_file.c_str());
@@ -68,7 +75,9 @@ Task<Result<>> Watchdog::run() {
   co_return outcome_;
 }
 
-Task<> Watchdog::await_failure() { outcome_ = fail(Fault::unavailable, "{}", co_await handler_->failure()); }
+Task<> Watchdog::await_failure() {
+  outcome_ = fail(Fault::unavailable, "{}", co_await handler_->failure());
+}
 
 Task<> Watchdog::serve_until_stopped(UniqueFd listener) {
   Job acceptor;
@@ -79,7 +88,8 @@ Task<> Watchdog::serve_until_stopped(UniqueFd listener) {
   ::unlink(settings_.lock_file.c_str());
   server_.stop_keeping_alive();
   const Instant latest = after(settings_.healthcheck_interval.value_or(longest_linger));
-  while (Clock::now() < latest && (settings_.healthcheck_interval || Clock::now() < last_call_ + quiet_before_stopping)) {
+  while (Clock::now() < latest &&
+         (settings_.healthcheck_interval || Clock::now() < last_call_ + quiet_before_stopping)) {
     co_await sleep_for(20ms);
   }
   acceptor.cancel();
@@ -87,17 +97,20 @@ Task<> Watchdog::serve_until_stopped(UniqueFd listener) {
 }
 
 bool Watchdog::healthy() const {
-  return !stopping_ && (settings_.lock_file.empty() || ::access(settings_.lock_file.c_str(), F_OK) == 0);
+  return !stopping_ &&
+         (settings_.lock_file.empty() || ::access(settings_.lock_file.c_str(), F_OK) == 0);
 }
 
 Task<http::Response> Watchdog::check(const http::Head& request) {
   int status = healthy() ? 200 : 503;
   if (status == 200 && request.path() == "/_/ready") {
     status = full() ? 429 : co_await handler_->readiness();
-  } else if (status == 200 && request.headers.find("X-Davit-Probe") && !co_await handler_->started()) {
+  } else if (status == 200 && request.headers.find("X-Davit-Probe") &&
+             !co_await handler_->started()) {
     status = 503;
   }
-  co_return http::Response{status, {{"Content-Type", "text/plain"}}, std::string(http::reason_phrase(status))};
+  co_return http::Response{
+      status, {{"Content-Type", "text/plain"}}, std::string(http::reason_phrase(status))};
 }
 
 Limit Watchdog::limit_for(const http::Head& request) const {
@@ -108,12 +121,15 @@ Limit Watchdog::limit_for(const http::Head& request) const {
 
 Task<> Watchdog::handle(http::Exchange& exchange) {
   const http::Head& request = exchange.request();
-  if (request.path() == "/_/health" || request.path() == "/_/ready") co_return co_await exchange.respond(co_await check(request));
+  if (request.path() == "/_/health" || request.path() == "/_/ready")
+    co_return co_await exchange.respond(co_await check(request));
 
   const Call call{exchange, last_call_ = Clock::now(), limit_for(request)};
   const OnExit measure([&] { record(exchange, Clock::now() - call.started); });
   if (full()) {
-    co_return co_await call.refuse(429, fmt::format("the function is busy with {} calls, its max_inflight", settings_.max_inflight));
+    co_return co_await call.refuse(
+        429, fmt::format("the function is busy with {} calls, its max_inflight",
+                         settings_.max_inflight));
   }
   ++in_flight_;
   const OnExit leave([this] { --in_flight_; });
@@ -121,11 +137,14 @@ Task<> Watchdog::handle(http::Exchange& exchange) {
 }
 
 void Watchdog::record(const http::Exchange& exchange, Duration duration) {
-  durations_[{exchange.status() != 0 ? exchange.status() : 499, method_label(exchange.request().method)}].record(duration);
+  durations_[{exchange.status() != 0 ? exchange.status() : 499,
+              method_label(exchange.request().method)}]
+      .record(duration);
 }
 
 Task<> Watchdog::serve_metrics(http::Exchange& exchange) {
-  if (exchange.request().path() != "/metrics") return exchange.respond(http::text_response(404, "not found"));
+  if (exchange.request().path() != "/metrics")
+    return exchange.respond(http::text_response(404, "not found"));
   MetricsPage page;
   page.gauge({"http_requests_in_flight", "Calls under way."}, {}, in_flight_);
   for (const auto& [series, durations] : durations_) {

@@ -12,7 +12,8 @@ constexpr std::string_view zone = "topology.kubernetes.io/zone";
 constexpr std::size_t max_node_terms = 256;
 
 // In the order of Constraint::Test.
-constexpr std::array<std::string_view, 5> operators = {"In", "In", "NotIn", "Exists", "DoesNotExist"};
+constexpr std::array<std::string_view, 5> operators = {"In", "In", "NotIn", "Exists",
+                                                       "DoesNotExist"};
 
 std::vector<Constraint> rules_of(View selector) {
   std::vector<Constraint> rules;
@@ -22,7 +23,8 @@ std::vector<Constraint> rules_of(View selector) {
   for (const View rule : selector["matchExpressions"].items()) {
     const auto index = std::ranges::find(operators, rule["operator"].text()) - operators.begin();
     const auto test = static_cast<Constraint::Test>(std::min(index, std::ssize(operators) - 1));
-    rules.push_back({.key = rule["key"].string(), .test = test, .values = rule["values"].strings()});
+    rules.push_back(
+        {.key = rule["key"].string(), .test = test, .values = rule["values"].strings()});
   }
   return rules;
 }
@@ -31,27 +33,31 @@ bool selects_only(View selector, const StringMap& labels) {
   const auto rules = rules_of(selector);
   return std::ranges::all_of(labels, [&](const auto& label) {
     return std::ranges::any_of(rules, [&](const Constraint& rule) {
-      return rule.key == label.first && rule.test == Constraint::Test::equals && rule.values == Strings{label.second};
+      return rule.key == label.first && rule.test == Constraint::Test::equals &&
+             rule.values == Strings{label.second};
     });
   });
 }
 
 bool selects(View selector, const StringMap& labels) {
-  return std::ranges::all_of(rules_of(selector), [&](const Constraint& rule) { return rule.met_by(labels); });
+  return std::ranges::all_of(rules_of(selector),
+                             [&](const Constraint& rule) { return rule.met_by(labels); });
 }
 
-/// Counts only the pods of one revision. Otherwise old pods skew where new ones go, or leave them no
-/// node at all.
+/// Counts only the pods of one revision. Otherwise old pods skew where new ones go, or leave them
+/// no node at all.
 void count_one_revision(JsonObject& term) {
   JsonArray& keys = array_at(term, "matchLabelKeys");
-  if (std::ranges::find(keys, Json("pod-template-hash")) == keys.end()) keys.emplace_back("pod-template-hash");
+  if (std::ranges::find(keys, Json("pod-template-hash")) == keys.end())
+    keys.emplace_back("pod-template-hash");
 }
 
 }  // namespace
 
 Result<> Affinity::require_one_of(std::span<const Json> terms) {
   // Terms are alternatives, so two lists hold together only as every pair of their terms.
-  JsonArray& existing = array_at(object_at(object_at(affinity_, "nodeAffinity"), required), "nodeSelectorTerms");
+  JsonArray& existing =
+      array_at(object_at(object_at(affinity_, "nodeAffinity"), required), "nodeSelectorTerms");
   if (existing.empty()) existing.emplace_back(JsonObject());
   if (existing.size() * terms.size() > max_node_terms) {
     return fail(Fault::invalid, "the required node terms multiply to more than {}", max_node_terms);
@@ -81,8 +87,10 @@ void Affinity::add_pod_term(std::string_view kind, std::string_view strength, Js
   JsonObject& inner = strength == required ? term : object_at(term, "podAffinityTerm");
   const bool own = aim_at_own_pods(inner);
   if (kind == "podAntiAffinity" && own) count_one_revision(inner);
-  if (kind == "podAntiAffinity" && !own && strength == required && !inner.contains("matchLabelKeys")) {
-    old_pods_repel_new_ = old_pods_repel_new_ || selects(inner["labelSelector"], workload_.pod_labels);
+  if (kind == "podAntiAffinity" && !own && strength == required &&
+      !inner.contains("matchLabelKeys")) {
+    old_pods_repel_new_ =
+        old_pods_repel_new_ || selects(inner["labelSelector"], workload_.pod_labels);
   }
   array_at(object_at(affinity_, kind), strength).emplace_back(std::move(term));
 }
@@ -90,10 +98,12 @@ void Affinity::add_pod_term(std::string_view kind, std::string_view strength, Js
 Result<> Affinity::add(View affinity) {
   const View node = affinity["nodeAffinity"];
   if (node[required].exists()) TRY(require_one_of(node[required]["nodeSelectorTerms"].items()));
-  for (const Json& term : node[preferred].items()) array_at(object_at(affinity_, "nodeAffinity"), preferred).push_back(term);
+  for (const Json& term : node[preferred].items())
+    array_at(object_at(affinity_, "nodeAffinity"), preferred).push_back(term);
   for (const std::string_view kind : {"podAffinity", "podAntiAffinity"}) {
     for (const auto strength : {required, preferred}) {
-      for (const View term : affinity[kind][strength].items()) add_pod_term(kind, strength, term.members());
+      for (const View term : affinity[kind][strength].items())
+        add_pod_term(kind, strength, term.members());
     }
   }
   return {};
@@ -110,7 +120,8 @@ void Affinity::add_spread(JsonObject term) {
   term.emplace("whenUnsatisfiable", "DoNotSchedule");
   if (aim_at_own_pods(term)) {
     count_one_revision(term);
-    term.emplace("nodeTaintsPolicy", "Honor");  // Or a dead or drained node counts as an empty place.
+    term.emplace("nodeTaintsPolicy",
+                 "Honor");  // Or a dead or drained node counts as an empty place.
   }
   // Kubernetes allows one term for each pair of these.
   auto* same = std::ranges::find_if(spread_, [&](View earlier) {
@@ -128,7 +139,8 @@ Result<> Affinity::constrain(std::span<const Constraint> constraints) {
       node_selector_[constraint.key] = constraint.values.front();
       continue;
     }
-    JsonObject expression{{"key", constraint.key}, {"operator", operators.at(std::to_underlying(constraint.test))}};
+    JsonObject expression{{"key", constraint.key},
+                          {"operator", operators.at(std::to_underlying(constraint.test))}};
     set_unless_empty(expression, "values", to_json(constraint.values));
     expressions.emplace_back(std::move(expression));
   }
@@ -144,9 +156,11 @@ void Affinity::add_default_spread() {
   if ((strict || !own_topology_keys_.contains(hostname)) && !has_spread(hostname, when)) {
     add_spread({{"maxSkew", 1}, {"topologyKey", hostname}, {"whenUnsatisfiable", when}});
   }
-  // The scheduler passes over nodes that lack a spread term's key, and small clusters have no zones.
+  // The scheduler passes over nodes that lack a spread term's key, and small clusters have no
+  // zones.
   if (!own_topology_keys_.contains(zone)) {
-    add_pod_term("podAntiAffinity", preferred, {{"weight", 50}, {"podAffinityTerm", JsonObject{{"topologyKey", zone}}}});
+    add_pod_term("podAntiAffinity", preferred,
+                 {{"weight", 50}, {"podAffinityTerm", JsonObject{{"topologyKey", zone}}}});
   }
 }
 

@@ -11,7 +11,8 @@ using Test = Constraint::Test;
 
 std::unexpected<Error> refuse(std::string_view why) {
   return fail(Fault::invalid,
-              "{}; the accepted forms are k=v, k==v, k!=v, k in (a,b), k notin (a,b), k and !k", why);
+              "{}; the accepted forms are k=v, k==v, k!=v, k in (a,b), k notin (a,b), k and !k",
+              why);
 }
 
 /// Rewrites the names that Docker Swarm used.
@@ -19,11 +20,15 @@ void translate_swarm(Constraint& constraint) {
   static const StringMap keys = {{"node.hostname", "kubernetes.io/hostname"},
                                  {"node.platform.os", "kubernetes.io/os"},
                                  {"node.platform.arch", "kubernetes.io/arch"}};
-  static const StringMap architectures = {
-      {"x86_64", "amd64"}, {"aarch64", "arm64"}, {"armv6l", "arm"}, {"armv7l", "arm"}, {"armhf", "arm"}};
+  static const StringMap architectures = {{"x86_64", "amd64"},
+                                          {"aarch64", "arm64"},
+                                          {"armv6l", "arm"},
+                                          {"armv7l", "arm"},
+                                          {"armhf", "arm"}};
   for (std::string& value : constraint.values) {
     if (constraint.key == "node.platform.os") value = lowercase(value);
-    if (constraint.key == "node.platform.arch" && architectures.contains(value)) value = architectures.at(value);
+    if (constraint.key == "node.platform.arch" && architectures.contains(value))
+      value = architectures.at(value);
   }
   if (keys.contains(constraint.key)) {
     constraint.key = keys.at(constraint.key);
@@ -67,17 +72,20 @@ std::string quote_all(std::span<const Constraint> constraints) {
 }
 
 bool meets_all(std::span<const Constraint> constraints, const StringMap& labels) {
-  return std::ranges::all_of(constraints, [&](const Constraint& each) { return each.met_by(labels); });
+  return std::ranges::all_of(constraints,
+                             [&](const Constraint& each) { return each.met_by(labels); });
 }
 
-/// Tries each value that could matter: none, one that no rule names, and those that a rule asks for.
+/// Tries each value that could matter: none, one that no rule names, and those that a rule asks
+/// for.
 bool satisfiable(std::span<const Constraint> on_one_key) {
   const std::string& key = on_one_key.front().key;
   if (meets_all(on_one_key, {}) || meets_all(on_one_key, {{key, "?"}})) return true;
   const auto asking = std::ranges::find_if(on_one_key, [](const Constraint& each) {
     return each.test == Test::equals || each.test == Test::in;
   });
-  return asking != on_one_key.end() && std::ranges::any_of(asking->values, [&](const std::string& value) {
+  return asking != on_one_key.end() &&
+         std::ranges::any_of(asking->values, [&](const std::string& value) {
            return meets_all(on_one_key, {{key, value}});
          });
 }
@@ -104,13 +112,15 @@ Result<Constraint> parse_constraint(std::string_view text) {
   const bool is_node_label = constraint.key.starts_with("node.labels.");
   translate_swarm(constraint);
   if (!is_node_label && is_swarm_only(constraint.key)) {
-    return refuse(fmt::format("{}: Kubernetes has no label for Swarm's {}", quote(text), constraint.key));
+    return refuse(
+        fmt::format("{}: Kubernetes has no label for Swarm's {}", quote(text), constraint.key));
   }
   if (!is_label_key(constraint.key)) {
     return refuse(fmt::format("{}: {} is not a label key", quote(text), quote(constraint.key)));
   }
   for (const std::string& value : constraint.values) {
-    if (!is_label_value(value)) return refuse(fmt::format("{}: {} is not a label value", quote(text), quote(value)));
+    if (!is_label_value(value))
+      return refuse(fmt::format("{}: {} is not a label value", quote(text), quote(value)));
   }
   return constraint;
 }
@@ -124,13 +134,16 @@ Result<> check_consistent(std::span<const Constraint> constraints) {
   return {};
 }
 
-std::string explain_unmet(std::span<const Constraint> constraints, std::span<const StringMap> nodes) {
+std::string explain_unmet(std::span<const Constraint> constraints,
+                          std::span<const StringMap> nodes) {
   const auto some_node_meets = [&](std::span<const Constraint> rules) {
-    return std::ranges::any_of(nodes, [&](const StringMap& labels) { return meets_all(rules, labels); });
+    return std::ranges::any_of(nodes,
+                               [&](const StringMap& labels) { return meets_all(rules, labels); });
   };
   if (constraints.empty() || some_node_meets(constraints)) return {};
   for (const Constraint& constraint : constraints) {
-    if (!some_node_meets({&constraint, 1})) return "no node meets the constraint " + quote(constraint.text);
+    if (!some_node_meets({&constraint, 1}))
+      return "no node meets the constraint " + quote(constraint.text);
   }
   return fmt::format("no node meets the constraints {} together", quote_all(constraints));
 }

@@ -27,6 +27,7 @@ Result<Constraint> parse_constraint(std::string_view text);
 Result<> check_consistent(std::span<const Constraint> constraints);
 
 /// Names the constraints that rule out all of `nodes`. Empty if some node meets them.
-std::string explain_unmet(std::span<const Constraint> constraints, std::span<const StringMap> nodes);
+std::string explain_unmet(std::span<const Constraint> constraints,
+                          std::span<const StringMap> nodes);
 
 }  // namespace davit

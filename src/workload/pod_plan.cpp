@@ -8,11 +8,14 @@
 namespace davit {
 namespace {
 
-JsonObject& main_container(JsonObject& pod) { return array_at(pod, "containers").front().get_object(); }
+JsonObject& main_container(JsonObject& pod) {
+  return array_at(pod, "containers").front().get_object();
+}
 
 /// A shared Profile cannot know the container's name, so one with no name stands for it.
 JsonObject addressed_to(JsonObject patch, const Json& container_name) {
-  if (Json* containers = patch.if_contains("containers"); containers != nullptr && containers->is_array()) {
+  if (Json* containers = patch.if_contains("containers");
+      containers != nullptr && containers->is_array()) {
     for (Json& container : containers->get_array()) {
       if (container.is_object() && !View(container)["$patch"].exists()) {
         container.get_object().emplace("name", container_name);
@@ -31,11 +34,14 @@ Result<> merge_settings(PodPlan& plan, std::span<const Profile* const> profiles)
   set_unless_empty(main_container(plan.spec), "resources", std::move(resources));
 
   for (const Profile* profile : profiles) {
-    for (const JsonObject& patch : profile->pod_patches) strategic_merge(plan.spec, addressed_to(patch, name));
+    for (const JsonObject& patch : profile->pod_patches)
+      strategic_merge(plan.spec, addressed_to(patch, name));
     if (View(plan.spec["containers"])[0]["name"].json() != name) {
-      return fail(Fault::invalid, "the Profile {} removes the workload's own container", quote(profile->name));
+      return fail(Fault::invalid, "the Profile {} removes the workload's own container",
+                  quote(profile->name));
     }
-    if (profile->recreate) plan.rollout = *profile->recreate ? PodPlan::Rollout::recreate : PodPlan::Rollout::surge;
+    if (profile->recreate)
+      plan.rollout = *profile->recreate ? PodPlan::Rollout::recreate : PodPlan::Rollout::surge;
   }
   return {};
 }

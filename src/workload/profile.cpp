@@ -44,9 +44,13 @@ void check_affinity(const Field& affinity) {
 void read_placement(const Field& spec, Profile& profile) {
   for (const Field& label : spec["nodeSelector"].members()) {
     const std::string value = label.text();
-    if (!is_label_key(label.key()) || !is_label_value(value)) label.error("is not a valid label; {}", label_rule);
-    profile.node_selector.push_back({fmt::format("{}={} (Profile {})", label.key(), value, profile.name),
-                                     label.key(), Constraint::Test::equals, {value}});
+    if (!is_label_key(label.key()) || !is_label_value(value))
+      label.error("is not a valid label; {}", label_rule);
+    profile.node_selector.push_back(
+        {fmt::format("{}={} (Profile {})", label.key(), value, profile.name),
+         label.key(),
+         Constraint::Test::equals,
+         {value}});
   }
   check_affinity(spec["affinity"]);
   profile.affinities.push_back(spec["affinity"].view().json());
@@ -74,7 +78,8 @@ JsonObject read_named_fields(const Field& spec) {
 Profile read_profile(const Field& object) {
   Profile profile{.name = object["metadata"]["name"].required_text()};
   const std::size_t known_problems = object.problems().all().size();
-  profile.is_default = object["metadata"]["annotations"]["davit.dev/default"].flag().value_or(false);
+  profile.is_default =
+      object["metadata"]["annotations"]["davit.dev/default"].flag().value_or(false);
 
   const Field spec = object["spec"];
   spec.expect_keys({"tolerations", "podSecurityContext", "affinity", "topologySpreadConstraints",
@@ -83,7 +88,8 @@ Profile read_profile(const Field& object) {
   read_placement(spec, profile);
   read_placement(spec["podSpec"], profile);
   JsonObject pod_spec = mapping(spec["podSpec"]);
-  for (const auto* rule : {"nodeSelector", "affinity", "tolerations", "topologySpreadConstraints"}) {
+  for (const auto* rule :
+       {"nodeSelector", "affinity", "tolerations", "topologySpreadConstraints"}) {
     pod_spec.stable_erase(rule);
   }
   profile.pod_patches = {read_named_fields(spec), std::move(pod_spec)};
@@ -94,15 +100,18 @@ Profile read_profile(const Field& object) {
   }
   set_unless_empty(profile.resources, "claims", spec["resources"]["claims"].view().json());
   spec["strategy"].expect_keys({"type"});
-  if (const auto type = spec["strategy"]["type"].one_of({"RollingUpdate", "Recreate"})) profile.recreate = *type == 1;
+  if (const auto type = spec["strategy"]["type"].one_of({"RollingUpdate", "Recreate"}))
+    profile.recreate = *type == 1;
 
   for (const Problem& problem : std::span(object.problems().all()).subspan(known_problems)) {
-    if (problem.severity == Severity::error && profile.fault.empty()) profile.fault = problem.message;
+    if (problem.severity == Severity::error && profile.fault.empty())
+      profile.fault = problem.message;
   }
   return profile;
 }
 
-Result<std::vector<const Profile*>> select_profiles(const Profiles& known, const Workload& workload, const Pool& pool) {
+Result<std::vector<const Profile*>> select_profiles(const Profiles& known, const Workload& workload,
+                                                    const Pool& pool) {
   Strings names;
   for (const auto& [name, profile] : known) {
     if (profile.is_default) names.push_back(name);
@@ -113,9 +122,11 @@ Result<std::vector<const Profile*>> select_profiles(const Profiles& known, const
   std::vector<const Profile*> selected;
   for (const std::string& name : names) {
     const auto found = known.find(name);
-    if (found == known.end()) return fail(Fault::invalid, "the Profile {} does not exist", quote(name));
+    if (found == known.end())
+      return fail(Fault::invalid, "the Profile {} does not exist", quote(name));
     const Profile& profile = found->second;
-    if (!profile.fault.empty()) return fail(Fault::invalid, "the Profile {} is invalid: {}", quote(name), profile.fault);
+    if (!profile.fault.empty())
+      return fail(Fault::invalid, "the Profile {} is invalid: {}", quote(name), profile.fault);
     std::erase(selected, &profile);  // One that is named twice counts once, at its last place.
     selected.push_back(&profile);
   }

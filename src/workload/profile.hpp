@@ -32,6 +32,7 @@ using Profiles = std::map<std::string, Profile, std::less<>>;
 Profile read_profile(const Field& object);
 
 /// The Profiles for one pool, in the order in which they merge.
-Result<std::vector<const Profile*>> select_profiles(const Profiles& known, const Workload& workload, const Pool& pool);
+Result<std::vector<const Profile*>> select_profiles(const Profiles& known, const Workload& workload,
+                                                    const Pool& pool);
 
 }  // namespace davit

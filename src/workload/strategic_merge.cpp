@@ -7,12 +7,18 @@ namespace {
 
 /// From the patchMergeKey tags of Kubernetes's core/v1 types.
 std::string_view merge_key_of(std::string_view list) {
-  static const StringMap keys = {{"containers", "name"},         {"initContainers", "name"},
-                                 {"env", "name"},                {"volumes", "name"},
-                                 {"imagePullSecrets", "name"},   {"schedulingGates", "name"},
-                                 {"resourceClaims", "name"},     {"ports", "containerPort"},
-                                 {"volumeMounts", "mountPath"},  {"volumeDevices", "devicePath"},
-                                 {"hostAliases", "ip"},          {"topologySpreadConstraints", "topologyKey"}};
+  static const StringMap keys = {{"containers", "name"},
+                                 {"initContainers", "name"},
+                                 {"env", "name"},
+                                 {"volumes", "name"},
+                                 {"imagePullSecrets", "name"},
+                                 {"schedulingGates", "name"},
+                                 {"resourceClaims", "name"},
+                                 {"ports", "containerPort"},
+                                 {"volumeMounts", "mountPath"},
+                                 {"volumeDevices", "devicePath"},
+                                 {"hostAliases", "ip"},
+                                 {"topologySpreadConstraints", "topologyKey"}};
   return lookup(keys, list);
 }
 
@@ -34,7 +40,8 @@ void merge_list(JsonArray& target, const Json& patch, std::string_view list) {
       // A volume has one source, so naming another must not leave the old one beside it.
       if (list == "volumes") {
         for (const auto& member : JsonObject(same->get_object())) {
-          if (item.members().size() > 1 && !item[member.key()].exists()) same->get_object().erase(member.key());
+          if (item.members().size() > 1 && !item[member.key()].exists())
+            same->get_object().erase(member.key());
         }
       }
       strategic_merge(same->get_object(), item.members());
@@ -45,7 +52,9 @@ void merge_list(JsonArray& target, const Json& patch, std::string_view list) {
 }  // namespace
 
 void strategic_merge(JsonObject& target, const JsonObject& patch) {
-  if (const Json* own = patch.if_contains("$patch"); own != nullptr && View(*own).text() == "replace") target.clear();
+  if (const Json* own = patch.if_contains("$patch");
+      own != nullptr && View(*own).text() == "replace")
+    target.clear();
   for (const auto& [key, value] : patch) {
     if (key.starts_with('$')) continue;
     if (value.is_null() || directive(value) == "delete") {

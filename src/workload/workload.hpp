@@ -70,7 +70,7 @@ struct Workload {
   StringMap annotations;
   StringMap pod_labels;  // These two hold nothing that may change without a restart.
   StringMap pod_annotations;
-  JsonObject pod;        // A pod spec with no placement. The first container is the user's.
+  JsonObject pod;  // A pod spec with no placement. The first container is the user's.
   Strings secrets;
   std::string secrets_path;
 

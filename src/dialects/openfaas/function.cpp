@@ -24,16 +24,22 @@ const Spelling& spelling_of(Form form) {
   static const std::array<Spelling, 3> spellings = {{
       {"service", "envProcess", "envVars", "readOnlyRootFilesystem", "workDir", {"namespace"}},
       {"name", "handler", "environment", "readOnlyRootFilesystem", "", {}},
-      {"", "fprocess", "environment", "readonly_root_filesystem", "handler",
-       {"namespace", "environment_file", "lang", "skip_build", "build_args", "build_options", "build_secrets", "platforms"}},
+      {"",
+       "fprocess",
+       "environment",
+       "readonly_root_filesystem",
+       "handler",
+       {"namespace", "environment_file", "lang", "skip_build", "build_args", "build_options",
+        "build_secrets", "platforms"}},
   }};
   return spellings.at(std::to_underlying(form));
 }
 
 void check_keys(const Field& spec, const Spelling& spelling) {
   std::vector<std::string_view> known = {
-      spelling.name, "image", spelling.fprocess, spelling.environment, "labels", "annotations", "constraints",
-      "secrets", "limits", "requests", spelling.read_only_root, spelling.work_dir};
+      spelling.name, "image",       spelling.fprocess,       spelling.environment,
+      "labels",      "annotations", "constraints",           "secrets",
+      "limits",      "requests",    spelling.read_only_root, spelling.work_dir};
   std::erase(known, "");
   std::ranges::copy(spelling.others, std::back_inserter(known));
   spec.expect_keys(known);
@@ -53,9 +59,12 @@ StringMap read_environment(const Field& field) {
 StringMap read_labels(const Field& field, std::string_view name) {
   for (const Field& label : field.members()) {
     const std::string value = label.text();
-    if (!is_label_key(label.key())) label.error("is not a label key; {}, after an optional prefix/", label_rule);
-    if (!is_label_value(value)) label.error("{} is not a label value; {}", quote(value), label_rule);
-    if ((label.key() == function_label && value != name) || label.key() == pool_label || label.key() == "pod-template-hash") {
+    if (!is_label_key(label.key()))
+      label.error("is not a label key; {}, after an optional prefix/", label_rule);
+    if (!is_label_value(value))
+      label.error("{} is not a label value; {}", quote(value), label_rule);
+    if ((label.key() == function_label && value != name) || label.key() == pool_label ||
+        label.key() == "pod-template-hash") {
       label.error("is reserved: it ties pods to their function");
     }
   }
@@ -70,7 +79,8 @@ StringMap read_annotations(const Field& field) {
       annotation.error("is not an annotation key; {}, after an optional prefix/", label_rule);
     }
   }
-  if (bytes > max_annotation_bytes) field.error("they are over the limit of {} KiB", max_annotation_bytes >> 10U);
+  if (bytes > max_annotation_bytes)
+    field.error("they are over the limit of {} KiB", max_annotation_bytes >> 10U);
   return field.text_map();
 }
 
@@ -86,9 +96,12 @@ StringMap read_resources(const Field& field) {
     if (!known) {
       resource.warn("unknown key; the known ones are memory, cpu and names such as nvidia.com/gpu");
     } else if (value < 0) {
-      resource.error("{} is not a quantity such as {}", quote(amount), name == "cpu" ? "250m" : "128Mi");
+      resource.error("{} is not a quantity such as {}", quote(amount),
+                     name == "cpu" ? "250m" : "128Mi");
     } else {
-      if (name == "memory" && amount.ends_with('m')) resource.warn("{0}m means thousandths of a byte; did you mean {0}Mi?", amount.substr(0, amount.size() - 1));
+      if (name == "memory" && amount.ends_with('m'))
+        resource.warn("{0}m means thousandths of a byte; did you mean {0}Mi?",
+                      amount.substr(0, amount.size() - 1));
       resources.emplace(name, amount);
     }
   }
@@ -120,7 +133,8 @@ Key read_key(const Field& spec, Form form, Key key) {
     name.error("{} is not a function's name; {}", quote(key.name), dns_label_rule);
   }
   if (std::string ns = form == Form::resource ? "" : spec["namespace"].text(); !ns.empty()) {
-    if (!is_dns_label(ns)) spec["namespace"].error("{} is not a namespace; {}", quote(ns), dns_label_rule);
+    if (!is_dns_label(ns))
+      spec["namespace"].error("{} is not a namespace; {}", quote(ns), dns_label_rule);
     key.ns = std::move(ns);
   }
   return key;
@@ -155,7 +169,8 @@ std::optional<Definition> read_function(const Field& spec, Form form, Key key) {
   return Definition{std::move(function), std::move(workload)};
 }
 
-std::optional<Definition> read_function_object(const Field& object, std::string_view otherwise_namespace) {
+std::optional<Definition> read_function_object(const Field& object,
+                                               std::string_view otherwise_namespace) {
   const Field metadata = object["metadata"];
   for (const Field& label : metadata["labels"].members()) {
     if (is_scaling_label(label.key())) label.warn("has no effect here; put it in spec.labels");
@@ -166,8 +181,10 @@ std::optional<Definition> read_function_object(const Field& object, std::string_
     }
   }
   const std::string ns = metadata["namespace"].text();
-  auto definition = read_function(object["spec"], Form::resource, {.ns = ns.empty() ? std::string(otherwise_namespace) : ns});
-  if (definition && metadata["annotations"][adopt_annotation].view().text() == "true") definition->workload.adopt = true;
+  auto definition = read_function(object["spec"], Form::resource,
+                                  {.ns = ns.empty() ? std::string(otherwise_namespace) : ns});
+  if (definition && metadata["annotations"][adopt_annotation].view().text() == "true")
+    definition->workload.adopt = true;
   return definition;
 }
 
@@ -208,7 +225,8 @@ JsonObject to_function_object(const Function& function) {
 Function redeployed(const Function& current, Function wanted, Timestamp now) {
   const auto without_routing = [](Function function) {
     std::erase_if(function.labels, [](const auto& label) { return is_routing_key(label.first); });
-    std::erase_if(function.annotations, [](const auto& entry) { return is_routing_key(entry.first); });
+    std::erase_if(function.annotations,
+                  [](const auto& entry) { return is_routing_key(entry.first); });
     return function;
   };
   const std::string token_key(restart_annotation);

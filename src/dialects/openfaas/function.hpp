@@ -41,7 +41,8 @@ struct Definition {
 /// result only if there was no error.
 std::optional<Definition> read_function(const Field& spec, Form form, Key key);
 /// The same, for a Function object.
-std::optional<Definition> read_function_object(const Field& object, std::string_view otherwise_namespace);
+std::optional<Definition> read_function_object(const Field& object,
+                                               std::string_view otherwise_namespace);
 /// Checks a function that was put together in memory.
 Result<Definition> define(const Function& function);
 

@@ -26,7 +26,8 @@ JsonObject remainder(View object, std::initializer_list<std::string_view> carrie
   JsonObject rest;
   for (const auto& [key, value] : object.members()) {
     const bool is_default = value.is_string() && lookup(defaults, key) == View(value).text();
-    if (!is_default && std::ranges::find(carried, std::string_view(key)) == carried.end()) set_unless_empty(rest, key, value);
+    if (!is_default && std::ranges::find(carried, std::string_view(key)) == carried.end())
+      set_unless_empty(rest, key, value);
   }
   return rest;
 }
@@ -44,12 +45,14 @@ void import_environment(View container, Function& function, JsonObject& leftover
   }
 }
 
-void import_volumes(View pod, Function& function, JsonObject& pod_leftover, JsonObject& container_leftover) {
+void import_volumes(View pod, Function& function, JsonObject& pod_leftover,
+                    JsonObject& container_leftover) {
   std::set<std::string_view> carried;
   for (const View mount : pod["containers"][0]["volumeMounts"].items()) {
     const View volume = pod["volumes"].find("name", mount["name"].text());
     if (mount["mountPath"].text() == secrets_path && volume["projected"].exists()) {
-      for (const View source : volume["projected"]["sources"].items()) function.secrets.push_back(source["secret"]["name"].string());
+      for (const View source : volume["projected"]["sources"].items())
+        function.secrets.push_back(source["secret"]["name"].string());
     } else if (mount["name"].text() != "temp" || !function.read_only_root) {
       array_at(container_leftover, "volumeMounts").push_back(mount.json());
       continue;
@@ -57,9 +60,11 @@ void import_volumes(View pod, Function& function, JsonObject& pod_leftover, Json
     carried.insert(mount["name"].text());
   }
   for (const View volume : pod["volumes"].items()) {
-    if (!carried.contains(volume["name"].text())) array_at(pod_leftover, "volumes").push_back(volume.json());
+    if (!carried.contains(volume["name"].text()))
+      array_at(pod_leftover, "volumes").push_back(volume.json());
   }
-  for (const View secret : pod["imagePullSecrets"].items()) function.secrets.push_back(secret["name"].string());
+  for (const View secret : pod["imagePullSecrets"].items())
+    function.secrets.push_back(secret["name"].string());
 }
 
 }  // namespace
@@ -70,52 +75,63 @@ Imported import_deployment(View deployment, std::string_view system_namespace) {
   const View pod = pod_template["spec"];
   const View container = pod["containers"][0];
 
-  Function function{.key = {metadata["namespace"].string(), metadata["labels"][function_label].string()},
-                    .image = container["image"].string(),
-                    .labels = users_part(pod_template["metadata"]["labels"]),
-                    .annotations = users_part(pod_template["metadata"]["annotations"]),
-                    .limits = container["resources"]["limits"].string_map(),
-                    .requests = container["resources"]["requests"].string_map(),
-                    .read_only_root = container["securityContext"]["readOnlyRootFilesystem"].flag()};
+  Function function{
+      .key = {metadata["namespace"].string(), metadata["labels"][function_label].string()},
+      .image = container["image"].string(),
+      .labels = users_part(pod_template["metadata"]["labels"]),
+      .annotations = users_part(pod_template["metadata"]["annotations"]),
+      .limits = container["resources"]["limits"].string_map(),
+      .requests = container["resources"]["requests"].string_map(),
+      .read_only_root = container["securityContext"]["readOnlyRootFilesystem"].flag()};
   function.labels.merge(users_part(metadata["labels"]));
   function.annotations.merge(users_part(metadata["annotations"]));
-  if (lookup(function.annotations, "prometheus.io.scrape") == "false") function.annotations.erase("prometheus.io.scrape");
+  if (lookup(function.annotations, "prometheus.io.scrape") == "false")
+    function.annotations.erase("prometheus.io.scrape");
   function.annotations[std::string(adopt_annotation)] = "true";
   if (const auto account = pod["serviceAccountName"].text("default"); account != "default") {
     function.annotations.emplace("com.openfaas.serviceaccount", account);
   }
-  for (const auto& [key, value] : pod["nodeSelector"].string_map()) function.constraints.push_back(fmt::format("{}={}", key, value));
+  for (const auto& [key, value] : pod["nodeSelector"].string_map())
+    function.constraints.push_back(fmt::format("{}={}", key, value));
 
-  JsonObject pod_leftover = remainder(pod, {"containers", "volumes", "nodeSelector", "imagePullSecrets", "restartPolicy",
-                                            "serviceAccount", "serviceAccountName", "terminationGracePeriodSeconds"});
-  JsonObject container_leftover = remainder(container, {"name", "image", "imagePullPolicy", "env", "ports", "resources",
-                                                        "livenessProbe", "readinessProbe", "volumeMounts", "securityContext"});
-  set_unless_empty(container_leftover, "securityContext", remainder(container["securityContext"], {"readOnlyRootFilesystem"}));
+  JsonObject pod_leftover =
+      remainder(pod, {"containers", "volumes", "nodeSelector", "imagePullSecrets", "restartPolicy",
+                      "serviceAccount", "serviceAccountName", "terminationGracePeriodSeconds"});
+  JsonObject container_leftover =
+      remainder(container, {"name", "image", "imagePullPolicy", "env", "ports", "resources",
+                            "livenessProbe", "readinessProbe", "volumeMounts", "securityContext"});
+  set_unless_empty(container_leftover, "securityContext",
+                   remainder(container["securityContext"], {"readOnlyRootFilesystem"}));
   import_environment(container, function, container_leftover);
   import_volumes(pod, function, pod_leftover, container_leftover);
   // An image that was probed through its lock file may not answer HTTP probes.
   for (const auto* probe : {"livenessProbe", "readinessProbe"}) {
     if (container[probe]["exec"].exists()) {
-      container_leftover[probe] = {{"$patch", "replace"}, {"exec", container[probe]["exec"].json()}, {"periodSeconds", 2}};
+      container_leftover[probe] = {
+          {"$patch", "replace"}, {"exec", container[probe]["exec"].json()}, {"periodSeconds", 2}};
     }
   }
-  if (!container_leftover.empty()) array_at(pod_leftover, "containers").emplace_back(std::move(container_leftover));
-  for (const Json& sidecar : pod["containers"].items().subspan(container.exists() ? 1 : 0)) array_at(pod_leftover, "containers").push_back(sidecar);
+  if (!container_leftover.empty())
+    array_at(pod_leftover, "containers").emplace_back(std::move(container_leftover));
+  for (const Json& sidecar : pod["containers"].items().subspan(container.exists() ? 1 : 0))
+    array_at(pod_leftover, "containers").push_back(sidecar);
 
   // The function's own Profiles go on giving what they gave.
   if (function.annotations.contains("com.openfaas.profile")) {
-    for (const auto* given : {"tolerations", "affinity", "topologySpreadConstraints", "runtimeClassName",
-                              "securityContext", "dnsPolicy", "dnsConfig", "priorityClassName"}) {
+    for (const auto* given :
+         {"tolerations", "affinity", "topologySpreadConstraints", "runtimeClassName",
+          "securityContext", "dnsPolicy", "dnsConfig", "priorityClassName"}) {
       pod_leftover.stable_erase(given);
     }
   }
   if (pod_leftover.empty()) return {.function = std::move(function)};
   const std::string name = "imported." + to_string(function.key);
   function.annotations["davit.dev/profile"] = name;
-  return {std::move(function), JsonObject{{"apiVersion", "openfaas.com/v1"},
-                                          {"kind", "Profile"},
-                                          {"metadata", {{"name", name}, {"namespace", system_namespace}}},
-                                          {"spec", JsonObject{{"podSpec", std::move(pod_leftover)}}}}};
+  return {std::move(function),
+          JsonObject{{"apiVersion", "openfaas.com/v1"},
+                     {"kind", "Profile"},
+                     {"metadata", {{"name", name}, {"namespace", system_namespace}}},
+                     {"spec", JsonObject{{"podSpec", std::move(pod_leftover)}}}}};
 }
 
 }  // namespace davit::openfaas

@@ -21,7 +21,9 @@ JsonArray instances_of(const LiveWorkload& live) {
   constexpr std::array<std::string_view, 3> phases = {"Starting", "Ready", "Leaving"};
   JsonArray instances;
   for (const Replica& replica : live.replicas) {
-    JsonObject instance{{"name", replica.name}, {"phase", phases.at(std::to_underlying(replica.phase))}, {"weight", replica.weight}};
+    JsonObject instance{{"name", replica.name},
+                        {"phase", phases.at(std::to_underlying(replica.phase))},
+                        {"weight", replica.weight}};
     set_unless_empty(instance, "pool", Json(replica.pool));
     set_unless_empty(instance, "node", Json(replica.node));
     instances.emplace_back(std::move(instance));
@@ -45,13 +47,14 @@ class Conditions {
     const std::string_view status = holds ? "True" : "False";
     const View before = object_["status"]["conditions"].find("type", type);
     const bool same = before["status"].text() == status;
-    list.emplace_back(JsonObject{
-        {"type", type},
-        {"status", status},
-        {"reason", reason},
-        {"message", message},
-        {"observedGeneration", object_["metadata"]["generation"].integer()},
-        {"lastTransitionTime", same ? before["lastTransitionTime"].string() : format_timestamp(now_)}});
+    list.emplace_back(
+        JsonObject{{"type", type},
+                   {"status", status},
+                   {"reason", reason},
+                   {"message", message},
+                   {"observedGeneration", object_["metadata"]["generation"].integer()},
+                   {"lastTransitionTime",
+                    same ? before["lastTransitionTime"].string() : format_timestamp(now_)}});
   }
 
   JsonArray list;
@@ -79,7 +82,8 @@ JsonObject to_rest_status(const FunctionState& state, std::uint64_t invocations)
 
   set_unless_empty(status, "rollingOut", state.live.rolling_out);
   set_unless_empty(status, "stalled", state.stall.has_value());
-  set_unless_empty(status, "message", Json(state.stall ? state.stall->message : state.live.trouble));
+  set_unless_empty(status, "message",
+                   Json(state.stall ? state.stall->message : state.live.trouble));
   set_unless_empty(status, "warnings", davit::to_json(state.warnings));
   set_unless_empty(status, "autoscaler", Json(autoscalers_of(state.live)));
   set_unless_empty(status, "pools", pools_of(state.live));
@@ -106,10 +110,12 @@ JsonObject to_object_status(const FunctionState& state, View object, Timestamp n
   } else if (live.desired() == 0 && !state.stall) {
     conditions.add("Healthy", false, "ScaledToZero", "The next call wakes it");
   } else {
-    conditions.add("Healthy", false, "NoReadyPods", live.trouble.empty() ? "No pod is ready" : live.trouble);
+    conditions.add("Healthy", false, "NoReadyPods",
+                   live.trouble.empty() ? "No pod is ready" : live.trouble);
   }
   if (const std::string others = autoscalers_of(live); !others.empty()) {
-    conditions.add("ExternallyScaled", true, "OtherAutoscaler", fmt::format("Davit stands aside: {} sets the count", others));
+    conditions.add("ExternallyScaled", true, "OtherAutoscaler",
+                   fmt::format("Davit stands aside: {} sets the count", others));
   }
 
   JsonObject status{{"observedGeneration", object["metadata"]["generation"].integer()},
@@ -138,8 +144,10 @@ std::string gitops_manager(View object) {
   }
   for (const View entry : object["metadata"]["managedFields"].items()) {
     const auto manager = entry["manager"].text();
-    if (manager == "argocd-controller" || manager == "argocd-application-controller") return fmt::format("Argo CD ({})", manager);
-    if (manager == "kustomize-controller" || manager == "helm-controller") return fmt::format("Flux ({})", manager);
+    if (manager == "argocd-controller" || manager == "argocd-application-controller")
+      return fmt::format("Argo CD ({})", manager);
+    if (manager == "kustomize-controller" || manager == "helm-controller")
+      return fmt::format("Flux ({})", manager);
   }
   return {};
 }

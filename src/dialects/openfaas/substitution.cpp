@@ -24,7 +24,8 @@ Result<std::string> expand_all(std::string_view text, const StringMap& variables
   std::string result;
   for (auto at = text.find("${"); at != std::string_view::npos; at = text.find("${")) {
     const std::size_t length = expression_length(text.substr(at));
-    if (length == 0) return fail(Fault::invalid, "this ${{ is never closed; write $${{ for the text itself");
+    if (length == 0)
+      return fail(Fault::invalid, "this ${{ is never closed; write $${{ for the text itself");
     TRY_LET(value, expand_variable(text.substr(at + 2, length - 3), variables));
     result.append(text.substr(0, at)).append(value);
     text.remove_prefix(at + length);
@@ -32,7 +33,8 @@ Result<std::string> expand_all(std::string_view text, const StringMap& variables
   return result.append(text);
 }
 
-std::string strip_pattern(const std::string& value, const std::string& pattern, bool from_start, bool longest) {
+std::string strip_pattern(const std::string& value, const std::string& pattern, bool from_start,
+                          bool longest) {
   for (std::size_t step = 0; step <= value.size(); ++step) {
     const std::size_t length = longest ? value.size() - step : step;
     const std::size_t kept = value.size() - length;
@@ -46,8 +48,11 @@ std::string strip_pattern(const std::string& value, const std::string& pattern, 
 std::string replace(std::string value, std::string_view op, std::string_view argument) {
   const auto [from, to, has_replacement] = cut(argument, "/");
   if (op == "/#") return value.starts_with(from) ? value.replace(0, from.size(), to) : value;
-  if (op == "/%") return value.ends_with(from) ? value.replace(value.size() - from.size(), from.size(), to) : value;
-  for (auto at = value.find(from); !from.empty() && at != std::string::npos; at = value.find(from, at + to.size())) {
+  if (op == "/%")
+    return value.ends_with(from) ? value.replace(value.size() - from.size(), from.size(), to)
+                                 : value;
+  for (auto at = value.find(from); !from.empty() && at != std::string::npos;
+       at = value.find(from, at + to.size())) {
     value.replace(at, from.size(), to);
     if (op == "/") break;
   }
@@ -59,11 +64,14 @@ std::optional<std::string> slice(const std::string& value, std::string_view argu
   const auto offset = parse_integer(trim(first));
   const auto length = has_length ? parse_integer(trim(second)) : std::ssize(value);
   if (!offset || !length || *length < 0) return std::nullopt;
-  return value.substr(std::clamp<std::int64_t>(*offset < 0 ? std::ssize(value) + *offset : *offset, 0, std::ssize(value)), *length);
+  return value.substr(std::clamp<std::int64_t>(*offset < 0 ? std::ssize(value) + *offset : *offset,
+                                               0, std::ssize(value)),
+                      *length);
 }
 
 std::string change_case(std::string value, std::string_view op) {
-  const auto changed = std::span(value).first(op.size() == 2 ? value.size() : std::min<std::size_t>(value.size(), 1));
+  const auto changed = std::span(value).first(
+      op.size() == 2 ? value.size() : std::min<std::size_t>(value.size(), 1));
   std::ranges::transform(changed, changed.begin(), op.front() == '^' ? to_upper : to_lower);
   return value;
 }
@@ -82,7 +90,8 @@ class Masks {
         masked += text.front();
         length = 2;
       } else if (text.starts_with("${") || text.starts_with(open)) {
-        length = text.starts_with(open) ? open.size() : std::max<std::size_t>(expression_length(text), 2);
+        length = text.starts_with(open) ? open.size()
+                                        : std::max<std::size_t>(expression_length(text), 2);
         const std::string index = std::to_string(originals_.size());
         originals_.emplace_back(text.substr(0, length));
         masked += fmt::format("{}{:0>{}};", open, index, std::max<std::size_t>(length, 3) - 2);
@@ -142,33 +151,42 @@ class Masks {
 
 Result<std::string> expand_variable(std::string_view expression, const StringMap& variables) {
   const auto unknown_form = [&] {
-    return fail(Fault::invalid, "${{{}}} is not a known substitution; use ${{NAME}} or ${{NAME:-default}}, or write $${{ for the text itself",
+    return fail(Fault::invalid,
+                "${{{}}} is not a known substitution; use ${{NAME}} or ${{NAME:-default}}, or "
+                "write $${{ for the text itself",
                 one_line(expression));
   };
   const bool measuring = expression.starts_with('#');
   std::string_view rest = expression.substr(measuring ? 1 : 0);
-  const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, [](char c) { return is_alphanumeric(c) || c == '_'; }));
+  const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, [](char c) {
+                                return is_alphanumeric(c) || c == '_';
+                              }));
   rest.remove_prefix(name.size());
   if (name.empty() || (measuring && !rest.empty())) return unknown_form();
   std::string value(lookup(variables, name));
   if (rest.empty()) return measuring ? std::to_string(value.size()) : value;
 
-  static constexpr auto operators = std::to_array<std::string_view>(
-      {":-", ":=", ":+", ":?", "^^", ",,", "##", "%%", "//", "/#", "/%", "=", "^", ",", "#", "%", "/", ":"});
-  const auto* found = std::ranges::find_if(operators, [&](auto op) { return rest.starts_with(op); });
+  static constexpr auto operators =
+      std::to_array<std::string_view>({":-", ":=", ":+", ":?", "^^", ",,", "##", "%%", "//", "/#",
+                                       "/%", "=", "^", ",", "#", "%", "/", ":"});
+  const auto* found =
+      std::ranges::find_if(operators, [&](auto op) { return rest.starts_with(op); });
   if (found == operators.end()) return unknown_form();
   const std::string_view op = *found;
   rest.remove_prefix(op.size());
 
   if (op == ":+") return expand_all(value.empty() ? "" : rest, variables);
-  if (op == ":-" || op == ":=" || op == "=") return value.empty() ? expand_all(rest, variables) : value;
+  if (op == ":-" || op == ":=" || op == "=")
+    return value.empty() ? expand_all(rest, variables) : value;
   TRY_LET(argument, expand_all(rest, variables));
   if (op == ":?") {
     if (!value.empty()) return value;
-    return fail(Fault::invalid, "{} is not set{}{}", name, argument.empty() ? "" : ": ", one_line(argument));
+    return fail(Fault::invalid, "{} is not set{}{}", name, argument.empty() ? "" : ": ",
+                one_line(argument));
   }
   if (op.front() == '/') return replace(std::move(value), op, argument);
-  if (op.front() == '#' || op.front() == '%') return strip_pattern(value, argument, op.front() == '#', op.size() == 2);
+  if (op.front() == '#' || op.front() == '%')
+    return strip_pattern(value, argument, op.front() == '#', op.size() == 2);
   if (op != ":" && argument.empty()) return change_case(std::move(value), op);
   if (auto part = op == ":" ? slice(value, argument) : std::nullopt) return std::move(*part);
   return unknown_form();
@@ -177,7 +195,8 @@ Result<std::string> expand_variable(std::string_view expression, const StringMap
 YamlFile load_yaml_with_variables(std::string_view text, const StringMap& variables) {
   Masks masks(variables);
   YamlFile file = load_yaml(masks.apply(text));
-  for (Document& document : file.documents) masks.restore(document.json, document.origin, file.errors);
+  for (Document& document : file.documents)
+    masks.restore(document.json, document.origin, file.errors);
   return file;
 }
 

@@ -27,13 +27,15 @@ JsonArray environment_of(const Function& function) {
   if (!function.fprocess.empty()) variables["fprocess"] = function.fprocess;
   variables.emplace("OPENFAAS_NAME", function.key.name);
   JsonArray list;
-  for (const auto& [name, value] : variables) list.emplace_back(JsonObject{{"name", name}, {"value", value}});
+  for (const auto& [name, value] : variables)
+    list.emplace_back(JsonObject{{"name", name}, {"value", value}});
   return list;
 }
 
 JsonObject container_of(const Function& function, Probes probes) {
   JsonObject container{{"name", function.key.name}, {"image", function.image}};
-  array_at(container, "ports").emplace_back(JsonObject{{"name", "http"}, {"containerPort", 8080}, {"protocol", "TCP"}});
+  array_at(container, "ports")
+      .emplace_back(JsonObject{{"name", "http"}, {"containerPort", 8080}, {"protocol", "TCP"}});
   container["env"] = environment_of(function);
   JsonObject resources;
   set_unless_empty(resources, "limits", davit::to_json(function.limits));
@@ -41,16 +43,19 @@ JsonObject container_of(const Function& function, Probes probes) {
   set_unless_empty(container, "resources", std::move(resources));
   container["livenessProbe"] = std::move(probes.liveness);
   container["readinessProbe"] = std::move(probes.readiness);
-  object_at(object_at(object_at(container, "lifecycle"), "preStop"), "sleep")["seconds"] = leave_routing_seconds;
+  object_at(object_at(object_at(container, "lifecycle"), "preStop"), "sleep")["seconds"] =
+      leave_routing_seconds;
   object_at(container, "securityContext")["allowPrivilegeEscalation"] = false;
   if (function.read_only_root) {
     object_at(container, "securityContext")["readOnlyRootFilesystem"] = true;
-    array_at(container, "volumeMounts").emplace_back(JsonObject{{"name", "temp"}, {"mountPath", "/tmp"}});
+    array_at(container, "volumeMounts")
+        .emplace_back(JsonObject{{"name", "temp"}, {"mountPath", "/tmp"}});
   }
   return container;
 }
 
-JsonObject pod_of(const Function& function, const Field& account, Duration deadline, Probes probes) {
+JsonObject pod_of(const Function& function, const Field& account, Duration deadline,
+                  Probes probes) {
   JsonObject pod;
   array_at(pod, "containers").emplace_back(container_of(function, std::move(probes)));
   if (function.read_only_root) {
@@ -64,7 +69,8 @@ JsonObject pod_of(const Function& function, const Field& account, Duration deadl
   if (const std::string name = account.text(); name.empty()) {
     pod["automountServiceAccountToken"] = false;
   } else {
-    if (!is_dns_subdomain(name)) account.error("{} is not an account's name; {}", quote(name), dns_subdomain_rule);
+    if (!is_dns_subdomain(name))
+      account.error("{} is not an account's name; {}", quote(name), dns_subdomain_rule);
     pod["serviceAccountName"] = name;
   }
   return pod;
@@ -76,7 +82,8 @@ Workload to_workload(const Function& function, const Field& spec, const Field& e
   const Field annotations = spec["annotations"];
   check_settings(spec["labels"], annotations);
 
-  Workload workload{.key = function.key, .selector = {{std::string(function_label), function.key.name}}};
+  Workload workload{.key = function.key,
+                    .selector = {{std::string(function_label), function.key.name}}};
   workload.labels = without(function.labels, is_gitops_key);
   workload.labels.insert(*workload.selector.begin());
   workload.annotations = without(function.annotations, is_gitops_key);
@@ -86,7 +93,8 @@ Workload to_workload(const Function& function, const Field& spec, const Field& e
   workload.annotations.erase(std::string(restart_annotation));
 
   for (const std::string& secret : function.secrets) {
-    if (std::ranges::find(workload.secrets, secret) == workload.secrets.end()) workload.secrets.push_back(secret);
+    if (std::ranges::find(workload.secrets, secret) == workload.secrets.end())
+      workload.secrets.push_back(secret);
   }
   workload.secrets_path = secrets_path;
 
@@ -98,7 +106,8 @@ Workload to_workload(const Function& function, const Field& spec, const Field& e
   Probes probes = read_probes(annotations);
   workload.traffic = read_traffic(environment);
   workload.traffic.ready_path = probes.early_path;
-  workload.pod = pod_of(function, annotations["com.openfaas.serviceaccount"], workload.traffic.deadline, std::move(probes));
+  workload.pod = pod_of(function, annotations["com.openfaas.serviceaccount"],
+                        workload.traffic.deadline, std::move(probes));
   return workload;
 }
 

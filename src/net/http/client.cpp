@@ -32,17 +32,21 @@ Task<Result<std::unique_ptr<Connection>>> Client::connect(Instant deadline) {
   auto connection = std::make_unique<Connection>(std::move(socket));
   net::Stream& stream = connection->stream;
   if (tls_) {
-    const auto secured = co_await stream.secure(tls_->connect(stream.fd(), url_.address.host), deadline);
+    const auto secured =
+        co_await stream.secure(tls_->connect(stream.fd(), url_.address.host), deadline);
     if (!secured) co_return fail_while("cannot connect to " + url_.authority, secured.error());
   }
   co_return connection;
 }
 
-Task<Result<>> Client::send(Connection& connection, const Request& request, Instant deadline) const {
-  connection.writer.begin() += fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n{}", request.method, url_.path,
-                                           request.target, url_.authority, request.headers.lines());
+Task<Result<>> Client::send(Connection& connection, const Request& request,
+                            Instant deadline) const {
+  connection.writer.begin() +=
+      fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n{}", request.method, url_.path, request.target,
+                  url_.authority, request.headers.lines());
   const bool has_body = !request.body.empty() || !is_idempotent(request.method);
-  connection.writer.end_head(has_body ? Writer::Framing::by_length : Writer::Framing::unstated, request.body.size());
+  connection.writer.end_head(has_body ? Writer::Framing::by_length : Writer::Framing::unstated,
+                             request.body.size());
   // A server may refuse a request without reading all of it.
   auto written = co_await connection.writer.write(request.body, true, deadline);
   if (failed_with(written, Fault::timeout)) co_return written;

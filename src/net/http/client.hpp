@@ -20,7 +20,8 @@ class Client {
   static Result<Client> create(std::string_view url, const net::TlsSettings& tls = {});
 
   Task<Result<Response>> fetch(const Request& request);
-  /// Returns once the reply's head is read. Its body is the caller's to read, for as long as it likes.
+  /// Returns once the reply's head is read. Its body is the caller's to read, for as long as it
+  /// likes.
   Task<Result<std::unique_ptr<Connection>>> open(const Request& request);
 
   /// Uses these settings for new connections, and drops the idle ones.
@@ -38,7 +39,8 @@ class Client {
 /// Splits a streamed body into lines.
 class LineReader {
  public:
-  explicit LineReader(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
+  explicit LineReader(std::unique_ptr<Connection> connection)
+      : connection_(std::move(connection)) {}
 
   /// The next line, with its newline if it had one. It is empty only at the end.
   Task<Result<std::string>> next(Instant deadline);

@@ -44,7 +44,9 @@ class Writer {
 
   /// Starts a message. Append its start line and headers to the result, then call `end_head`.
   std::string& begin();
-  void add_header(std::string_view name, std::string_view value) { append_header(pending_, name, value); }
+  void add_header(std::string_view name, std::string_view value) {
+    append_header(pending_, name, value);
+  }
   enum class Framing : std::uint8_t { unstated, by_length, chunked };
   void end_head(Framing framing, std::uint64_t length = 0);
 
@@ -64,7 +66,9 @@ struct Connection {
   explicit Connection(Descriptor socket) : stream(std::move(socket)) {}
 
   /// True if the last reply is fully read, and the server will take another request.
-  bool reusable() const { return reader.done() && reader.head().keep_alive && stream.buffered().empty(); }
+  bool reusable() const {
+    return reader.done() && reader.head().keep_alive && stream.buffered().empty();
+  }
 
   net::Stream stream;
   Reader reader{stream};

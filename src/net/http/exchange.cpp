@@ -39,7 +39,8 @@ void Exchange::end_head(std::optional<std::uint64_t> length) {
   writer_.end_head(framing, length.value_or(0));
 }
 
-void Exchange::start_reply(int status, const Headers& headers, std::optional<std::uint64_t> length) {
+void Exchange::start_reply(int status, const Headers& headers,
+                           std::optional<std::uint64_t> length) {
   begin_reply(status) += headers.lines();
   end_head(length);
 }
@@ -52,7 +53,8 @@ Task<Result<>> Exchange::write(std::string_view piece, bool last, Instant deadli
 
 Task<> Exchange::respond(Response response) {
   // Skip what has come of an unread body. If more is due, the connection cannot be kept.
-  while (!reader_.done() && !closing_) closing_ = reader_.take_buffered().value_or("").empty() && !reader_.done();
+  while (!reader_.done() && !closing_)
+    closing_ = reader_.take_buffered().value_or("").empty() && !reader_.done();
   start_reply(response.status, response.headers, response.body.size());
   std::ignore = co_await write(response.body, true, after(60s));
 }

@@ -25,7 +25,9 @@ class Exchange {
 
   /// Starts a streamed reply. Append headers to the result, then call `end_head` and `write`.
   std::string& begin_reply(int status);
-  void add_header(std::string_view name, std::string_view value) { writer_.add_header(name, value); }
+  void add_header(std::string_view name, std::string_view value) {
+    writer_.add_header(name, value);
+  }
   void end_head(std::optional<std::uint64_t> length);
   void start_reply(int status, const Headers& headers, std::optional<std::uint64_t> length = {});
   void queue(std::string_view piece) { writer_.queue(has_body_ ? piece : ""); }

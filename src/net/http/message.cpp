@@ -16,10 +16,20 @@ struct FaultStatus {
 
 // The first row that matches is used, in either direction.
 constexpr std::array<FaultStatus, 14> fault_statuses = {{
-    {Fault::invalid, 400}, {Fault::invalid, 422}, {Fault::unauthorized, 401}, {Fault::forbidden, 403},
-    {Fault::not_found, 404}, {Fault::conflict, 409}, {Fault::gone, 410}, {Fault::too_large, 413},
-    {Fault::too_many, 429}, {Fault::internal, 500}, {Fault::unsupported, 501},
-    {Fault::unavailable, 503}, {Fault::closed, 503}, {Fault::timeout, 504},
+    {Fault::invalid, 400},
+    {Fault::invalid, 422},
+    {Fault::unauthorized, 401},
+    {Fault::forbidden, 403},
+    {Fault::not_found, 404},
+    {Fault::conflict, 409},
+    {Fault::gone, 410},
+    {Fault::too_large, 413},
+    {Fault::too_many, 429},
+    {Fault::internal, 500},
+    {Fault::unsupported, 501},
+    {Fault::unavailable, 503},
+    {Fault::closed, 503},
+    {Fault::timeout, 504},
 }};
 
 }  // namespace
@@ -28,10 +38,13 @@ Headers::Headers(std::initializer_list<Header> headers) {
   for (const auto& [name, value] : headers) add(name, value);
 }
 
-void Headers::add(std::string_view name, std::string_view value) { add_verbatim(name, one_line(value)); }
+void Headers::add(std::string_view name, std::string_view value) {
+  add_verbatim(name, one_line(value));
+}
 
 void Headers::add_verbatim(std::string_view name, std::string_view value) {
-  fields_.push_back({static_cast<std::uint32_t>(lines_.size()), static_cast<std::uint32_t>(name.size()),
+  fields_.push_back({static_cast<std::uint32_t>(lines_.size()),
+                     static_cast<std::uint32_t>(name.size()),
                      static_cast<std::uint32_t>(value.size())});
   append_header(lines_, name, value);
 }
@@ -77,9 +90,13 @@ Response json_response(std::string body, int status) {
   return {status, {{"Content-Type", "application/json"}}, std::move(body)};
 }
 
-Response error_response(const Error& error) { return text_response(status_of(error.fault), error.message); }
+Response error_response(const Error& error) {
+  return text_response(status_of(error.fault), error.message);
+}
 
-int status_of(Fault fault) { return std::ranges::find(fault_statuses, fault, &FaultStatus::fault)->status; }
+int status_of(Fault fault) {
+  return std::ranges::find(fault_statuses, fault, &FaultStatus::fault)->status;
+}
 
 Fault fault_of(int status) {
   const auto* found = std::ranges::find(fault_statuses, status, &FaultStatus::status);
@@ -89,15 +106,23 @@ Fault fault_of(int status) {
 std::string_view reason_phrase(int status) {
   namespace beast = boost::beast::http;
   const auto known = beast::int_to_status(status);
-  return known == beast::status::unknown ? "Status" : std::string_view(beast::obsolete_reason(known));
+  return known == beast::status::unknown ? "Status"
+                                         : std::string_view(beast::obsolete_reason(known));
 }
 
 bool is_end_to_end(const Head& head, std::string_view name) {
   using namespace std::string_view_literals;
-  static constexpr std::array one_hop = {
-      "connection"sv, "content-length"sv, "transfer-encoding"sv, "keep-alive"sv,
-      "te"sv, "trailer"sv, "upgrade"sv, "expect"sv,
-      "proxy-connection"sv, "proxy-authorization"sv, "proxy-authenticate"sv};
+  static constexpr std::array one_hop = {"connection"sv,
+                                         "content-length"sv,
+                                         "transfer-encoding"sv,
+                                         "keep-alive"sv,
+                                         "te"sv,
+                                         "trailer"sv,
+                                         "upgrade"sv,
+                                         "expect"sv,
+                                         "proxy-connection"sv,
+                                         "proxy-authorization"sv,
+                                         "proxy-authenticate"sv};
   const auto is_name = [&](std::string_view known) { return equals_ignoring_case(known, name); };
   return std::ranges::none_of(one_hop, is_name) &&
          !(head.has_connection_header && head.headers.lists("Connection", name));

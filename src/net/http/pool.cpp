@@ -4,7 +4,8 @@
 namespace davit::http {
 
 std::unique_ptr<Connection> Pool::take(Instant now, Duration max_idle) {
-  // Under load a connection is idle for microseconds, and asking would cost a system call each time.
+  // Under load a connection is idle for microseconds, and asking would cost a system call each
+  // time.
   constexpr Duration surely_open = 50ms;
   while (!idle_.empty()) {
     const Duration idle = now - idle_.back()->idle_since.value_or(now);

@@ -26,7 +26,8 @@ class BeastParser final : public beast::http::basic_parser<IsRequest> {
  private:
   using Text = beast::string_view;
 
-  void on_request_impl(beast::http::verb, Text method, Text target, int version, error_code&) override {
+  void on_request_impl(beast::http::verb, Text method, Text target, int version,
+                       error_code&) override {
     head_.method = method;
     head_.target = target;
     head_.http_1_0 = version == 10;
@@ -40,7 +41,8 @@ class BeastParser final : public beast::http::basic_parser<IsRequest> {
     if (this->is_header_done()) return;  // Trailers are dropped.
     if (field == field::host) ++hosts;
     if (field == field::connection) head_.has_connection_header = true;
-    if (field == field::transfer_encoding && (!equals_ignoring_case(value, "chunked") || head_.http_1_0)) {
+    if (field == field::transfer_encoding &&
+        (!equals_ignoring_case(value, "chunked") || head_.http_1_0)) {
       error = beast::http::error::bad_transfer_encoding;
     }
     head_.headers.add_verbatim(name, value);
@@ -60,11 +62,14 @@ class BeastParser final : public beast::http::basic_parser<IsRequest> {
   Head& head_;
 };
 
-std::unexpected<Error> malformed(std::string_view why) { return fail(Fault::invalid, "malformed HTTP: {}", why); }
+std::unexpected<Error> malformed(std::string_view why) {
+  return fail(Fault::invalid, "malformed HTTP: {}", why);
+}
 
 /// The length of the head, or 0 if it is not all there. Lines before `scanned` were seen earlier.
 Result<std::size_t> find_head_end(std::string_view bytes, std::size_t& scanned) {
-  for (auto end = bytes.find('\n', scanned); end != std::string_view::npos; end = bytes.find('\n', scanned)) {
+  for (auto end = bytes.find('\n', scanned); end != std::string_view::npos;
+       end = bytes.find('\n', scanned)) {
     const auto line = bytes.substr(scanned, end - scanned);
     scanned = end + 1;
     if (!line.ends_with('\r')) return malformed("a line ends without a carriage return");
@@ -80,10 +85,13 @@ class Reader::Parser : public std::variant<BeastParser<true>, BeastParser<false>
  public:
   using variant::variant;
 
-  decltype(auto) with(auto action) { return index() == 0 ? action(std::get<0>(*this)) : action(std::get<1>(*this)); }
+  decltype(auto) with(auto action) {
+    return index() == 0 ? action(std::get<0>(*this)) : action(std::get<1>(*this));
+  }
 };
 
-Reader::Reader(net::Stream& stream) : stream_(stream), parser_(std::make_unique<std::optional<Parser>>()) {}
+Reader::Reader(net::Stream& stream)
+    : stream_(stream), parser_(std::make_unique<std::optional<Parser>>()) {}
 Reader::~Reader() = default;
 
 bool Reader::done() const {
@@ -159,7 +167,8 @@ Task<Result<std::string_view>> Reader::read_body(Instant deadline) {
     }
     error_code error;
     (*parser_)->with([&](auto& parser) { parser.put_eof(error); });
-    if (error) co_return fail(Fault::unavailable, "the connection was closed in the middle of the body");
+    if (error)
+      co_return fail(Fault::unavailable, "the connection was closed in the middle of the body");
   }
 }
 

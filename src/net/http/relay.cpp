@@ -11,7 +11,9 @@ Task<> pass_on(net::Stream& from, net::Stream& to) {
   if (co_await net::copy(from, to, never)) co_await sleep_for(5s);
 }
 
-Task<> pass_back(net::Stream& from, net::Stream& to) { std::ignore = co_await net::copy(from, to, never); }
+Task<> pass_back(net::Stream& from, net::Stream& to) {
+  std::ignore = co_await net::copy(from, to, never);
+}
 
 }  // namespace
 
@@ -44,7 +46,8 @@ void Relay::send(Instant deadline, bool as_websocket) {
     writer.add_header("Upgrade", "websocket");
   }
   auto framing = request.chunked ? Writer::Framing::chunked : Writer::Framing::unstated;
-  if (request.content_length || (request.chunked && caller_.body_done())) framing = Writer::Framing::by_length;
+  if (request.content_length || (request.chunked && caller_.body_done()))
+    framing = Writer::Framing::by_length;
   writer.end_head(framing, request.content_length.value_or(kept_body_.size()));
   upload_.start(upload(deadline));
 }
@@ -69,7 +72,8 @@ Task<> Relay::upload(Instant deadline) {
 
 Task<Result<>> Relay::read_reply(Instant until) {
   const bool head_only = caller_.request().method == "HEAD";
-  return connection_->reader.read_head(head_only ? Reader::Expect::reply_to_head : Reader::Expect::reply, until);
+  return connection_->reader.read_head(
+      head_only ? Reader::Expect::reply_to_head : Reader::Expect::reply, until);
 }
 
 Task<Result<>> Relay::deliver(Instant deadline) {
@@ -125,7 +129,8 @@ bool Relay::was_never_received(const Error& failure) const {
   // A server's FIN acknowledges all that it had received. If that was none of this request, it had
   // closed the idle connection before the request arrived.
   const std::uint64_t sent = connection_->stream.bytes_written() - written_before_;
-  return sent == 0 || (failure.fault == Fault::closed && net::unacknowledged_bytes(socket()) >= sent);
+  return sent == 0 ||
+         (failure.fault == Fault::closed && net::unacknowledged_bytes(socket()) >= sent);
 }
 
 }  // namespace davit::http

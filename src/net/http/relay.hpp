@@ -14,7 +14,8 @@ namespace davit::http {
 ///     co_await relay.deliver();
 class Relay {
  public:
-  Relay(Exchange& caller, std::size_t replay_limit) : caller_(caller), replay_limit_(replay_limit) {}
+  Relay(Exchange& caller, std::size_t replay_limit)
+      : caller_(caller), replay_limit_(replay_limit) {}
 
   /// Reads the whole body first, for a server that cannot take chunks.
   Task<Result<>> buffer_body(std::size_t limit, Instant deadline);

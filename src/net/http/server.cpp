@@ -37,7 +37,8 @@ Task<> Server::accept(UniqueFd listener, std::vector<Server*> servers) {
   for (std::size_t turn = 0;; ++turn) {
     auto accepted = co_await net::accept(socket);
     servers[turn % servers.size()]->send(
-        std::make_unique<Exchange>(std::move(accepted.socket), std::move(accepted.peer_ip)), Stage::fresh);
+        std::make_unique<Exchange>(std::move(accepted.socket), std::move(accepted.peer_ip)),
+        Stage::fresh);
   }
 }
 
@@ -47,7 +48,8 @@ void Server::send(std::unique_ptr<Exchange> exchange, Stage stage) {
     return;
   }
   exchange->stream_.leave_loop();
-  loop_.post([this, moved = std::move(exchange), stage]() mutable { adopt(std::move(moved), stage); });
+  loop_.post(
+      [this, moved = std::move(exchange), stage]() mutable { adopt(std::move(moved), stage); });
 }
 
 void Server::adopt(std::unique_ptr<Exchange> exchange, Stage stage) {
@@ -70,14 +72,16 @@ Task<> Server::run(std::list<Slot>::iterator slot, Stage stage) {
 Task<> Server::converse(Slot& slot, Stage stage) {
   Exchange& exchange = *slot.exchange;
   net::Stream& stream = exchange.stream_;
-  if (stage == Stage::fresh && tls_ && !co_await stream.secure(tls_(stream.fd()), after(handshake_timeout))) {
+  if (stage == Stage::fresh && tls_ &&
+      !co_await stream.secure(tls_(stream.fd()), after(handshake_timeout))) {
     co_return;
   }
   for (;; stage = Stage::fresh) {
     if (stage == Stage::fresh) {
       stream.shrink();
       exchange.reset();
-      const auto read = co_await exchange.reader_.read_head(Reader::Expect::request, after(head_timeout));
+      const auto read =
+          co_await exchange.reader_.read_head(Reader::Expect::request, after(head_timeout));
       if (!read) co_return co_await refuse(stream, read.error());
     }
     exchange.closing_ = !keeping_alive_;
@@ -99,7 +103,8 @@ Task<> Server::sweep() {
     co_await sleep_for(sweep_interval);
     slots_.remove_if([](Slot& slot) {
       const bool lasting = std::exchange(slot.seen_busy, slot.busy);
-      return lasting && slot.exchange->status() != 101 && net::peer_hung_up(slot.exchange->socket());
+      return lasting && slot.exchange->status() != 101 &&
+             net::peer_hung_up(slot.exchange->socket());
     });
   }
 }
@@ -113,7 +118,8 @@ void Server::stop_keeping_alive() {
 
 Task<> Server::drain(Instant deadline) {
   stop_keeping_alive();
-  // A caller may be about to use an idle connection. It gets a moment to, and is then told to close.
+  // A caller may be about to use an idle connection. It gets a moment to, and is then told to
+  // close.
   const Instant idle_deadline = std::min(deadline, after(1s));
   while (!slots_.empty() && Clock::now() < deadline &&
          (Clock::now() < idle_deadline || std::ranges::any_of(slots_, &Slot::busy))) {

@@ -9,9 +9,12 @@ namespace urls = boost::urls;
 
 Result<Url> parse_url(std::string_view text) {
   const auto parsed = urls::parse_uri(text);
-  const bool web = parsed && (parsed->scheme_id() == urls::scheme::http || parsed->scheme_id() == urls::scheme::https);
-  if (web && parsed->has_userinfo()) return fail(Fault::invalid, "a URL must not hold a user or password");
-  if (!web || parsed->encoded_host().empty() || (parsed->has_port() && parsed->port_number() == 0)) {
+  const bool web = parsed && (parsed->scheme_id() == urls::scheme::http ||
+                              parsed->scheme_id() == urls::scheme::https);
+  if (web && parsed->has_userinfo())
+    return fail(Fault::invalid, "a URL must not hold a user or password");
+  if (!web || parsed->encoded_host().empty() ||
+      (parsed->has_port() && parsed->port_number() == 0)) {
     return fail(Fault::invalid, "{} is not a URL such as http://127.0.0.1:8080", quote(text));
   }
   Url url{.tls = parsed->scheme_id() == urls::scheme::https,
@@ -23,7 +26,9 @@ Result<Url> parse_url(std::string_view text) {
   return url;
 }
 
-std::string percent_encode(std::string_view text) { return urls::encode(text, urls::unreserved_chars); }
+std::string percent_encode(std::string_view text) {
+  return urls::encode(text, urls::unreserved_chars);
+}
 
 std::optional<std::string> percent_decode(std::string_view text) {
   const auto encoded = urls::make_pct_string_view(text);
@@ -45,7 +50,8 @@ StringMap parse_query(std::string_view query) {
 std::string with_query(std::string path, const StringMap& parameters) {
   for (const auto& [name, value] : parameters) {
     if (value.empty()) continue;
-    path += fmt::format("{}{}={}", path.contains('?') ? '&' : '?', percent_encode(name), percent_encode(value));
+    path += fmt::format("{}{}={}", path.contains('?') ? '&' : '?', percent_encode(name),
+                        percent_encode(value));
   }
   return path;
 }
