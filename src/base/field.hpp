@@ -61,6 +61,7 @@ class Field {
   bool present() const { return value_.exists(); }
   View view() const { return value_; }
   const std::string& key() const { return key_; }
+  Position position() const { return at_; }
   Problems& problems() const { return *problems_; }
 
   std::vector<Field> items() const;
