@@ -1,0 +1,45 @@
+#pragma once
+
+#include "dialects/openfaas/stack.hpp"
+#include "workload/profile.hpp"
+
+namespace davit::cli {
+
+/// The image of a function that has none, where images are optional.
+constexpr std::string_view placeholder_image = "localhost/none:latest";
+
+struct InputOptions {
+  std::string otherwise_namespace{openfaas::default_namespace};
+  bool image_optional = false;
+  bool substitute = true;  // Replace ${NAME} in stack files from the environment.
+  bool read_templates = true;
+  openfaas::NameFilter wanted = [](const std::string&) { return true; };
+};
+
+struct InputSecret {
+  Key key;
+  std::string type;  // "Opaque" if the manifest names none.
+  StringMap data;    // Decoded, and with `stringData` merged in.
+};
+
+struct Place {
+  std::string file;
+  Position at;
+};
+
+/// All that is sound in some files. Of an object that is given twice, the later one counts.
+struct Inputs {
+  std::vector<openfaas::Definition> functions;  // Each has an absolute `work_dir`.
+  Profiles profiles;                            // With the invalid ones, which say so.
+  std::vector<InputSecret> secrets;
+  Problems problems;
+
+  std::map<Key, Place> places;  // Of the functions.
+  Strings gateways;             // The different ones that stack files name.
+};
+
+/// Reads stack files and manifests from files, folders, and "-" for standard input. What is wrong
+/// goes into `problems`, and never stops the rest from being read.
+Inputs read_inputs(const Strings& paths, const InputOptions& options = {});
+
+}  // namespace davit::cli

@@ -1,0 +1,27 @@
+#include "cli/command.hpp"
+#include "cli/offline/commands.hpp"
+
+namespace davit::cli {
+namespace {
+
+Command program() {
+  return {.name = "davit",
+          .help = "Davit runs serverless functions, on Kubernetes or on one machine.",
+          .examples = {"davit up examples/hello", "davit deploy --help"},
+          .subcommands = {
+              // On a server.
+
+              // Through a server's REST API.
+
+              // Offline.
+              crds_command(),
+          }};
+}
+
+}  // namespace
+}  // namespace davit::cli
+
+int main(int argc, char** argv) {
+  using namespace davit;
+  return std::to_underlying(cli::run_command_line(cli::program(), Strings(argv + 1, argv + argc)));
+}

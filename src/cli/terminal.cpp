@@ -1,0 +1,63 @@
+#include "cli/terminal.hpp"
+
+#include "base/unique_fd.hpp"
+
+namespace davit::cli {
+namespace {
+
+std::size_t width_of(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string line = one_line(text);
+  // U+0080 to U+009F are controls too, and one of them starts an escape sequence.
+  for (auto at = line.find('\xC2'); at != std::string::npos; at = line.find('\xC2', at + 1)) {
+    if (static_cast<unsigned char>(line[at + 1]) < 0xA0U) line.replace(at, 2, " ");
+  }
+  return line;
+}
+
+Result<> print(std::string_view bytes) {
+  if (!write_all(STDOUT_FILENO, bytes)) return fail_errno("cannot write to standard output");
+  return {};
+}
+
+Result<> print_json(const Json& json) {
+  return print(fmt::format("{}\n", trim(to_pretty_string(json))));
+}
+
+void write_line(int fd, std::string_view text) { write_all(fd, printable(text) + "\n"); }
+
+void tell_problems(const Problems& problems) {
+  for (const Problem& problem : problems.all()) tell("{}", to_string(problem));
+}
+
+std::string format_table(const std::vector<Strings>& rows) {
+  constexpr std::size_t gap = 3;
+  std::vector<std::size_t> widths;
+  for (const Strings& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], width_of(printable(row[column])));
+    }
+  }
+  std::string table;
+  for (const Strings& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::string cell = printable(row[column]);
+      table.append(cell).append(widths[column] + gap - width_of(cell), ' ');
+    }
+    while (table.ends_with(' ')) table.pop_back();
+    table += '\n';
+  }
+  return table;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace davit::cli

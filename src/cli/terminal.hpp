@@ -1,0 +1,37 @@
+#pragma once
+
+#include "base/field.hpp"
+
+// What commands print. Results go to standard output, and all else to standard error.
+namespace davit::cli {
+
+/// Text on one line, with nothing in it that a terminal would obey.
+std::string printable(std::string_view text);
+
+/// Writes a result exactly as it is.
+Result<> print(std::string_view bytes);
+Result<> print_json(const Json& json);
+
+void write_line(int fd, std::string_view text);
+
+/// One printable line of the result.
+template <class... Args>
+void say(fmt::format_string<Args...> text, Args&&... args) {
+  write_line(1, fmt::format(text, std::forward<Args>(args)...));
+}
+
+/// One printable line of progress, warning or error.
+template <class... Args>
+void tell(fmt::format_string<Args...> text, Args&&... args) {
+  write_line(2, fmt::format(text, std::forward<Args>(args)...));
+}
+
+void tell_problems(const Problems& problems);
+
+/// Printable cells in aligned columns.
+std::string format_table(const std::vector<Strings>& rows);
+
+/// Such as "1 error" and "2 errors".
+std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace davit::cli
