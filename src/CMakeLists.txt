@@ -22,6 +22,8 @@ configure_file(dialects/crds.cpp.in crds.cpp @ONLY)
 davit_library(dialects USES davit_workload)
 target_sources(davit_dialects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/crds.cpp)
 davit_library(gateway USES davit_net davit_workload)
+davit_library(kube USES davit_net)
+davit_library(runtime USES davit_dialects davit_kube)
 davit_library(watchdog USES davit_net)
 
 add_executable(davit-watchdog watchdog/main.cpp)

@@ -1,0 +1,119 @@
+#include "kube/election.hpp"
+
+#include "base/log.hpp"
+
+namespace davit::kube {
+namespace {
+
+constexpr std::string_view url_annotation = "davit.dev/address";
+constexpr std::chrono::seconds lease_length = 10s;
+constexpr Duration renew_interval = 2s;
+constexpr Duration step_down_after = 7s;
+constexpr Duration poll_interval = 1s;
+
+std::string_view holder_of(View lease) { return lease["spec"]["holderIdentity"].text(); }
+
+/// Runs `task`, unless the deadline comes first.
+template <class T>
+Task<Result<T>> before(Instant deadline, Task<Result<T>> task) {
+  Result<T> result = fail(Fault::timeout, "the API server did not answer in time");
+  const auto store = [&]() -> Task<> { result = co_await task; };
+  co_await first_of(store(), sleep_for(deadline - Clock::now()));
+  co_return result;
+}
+
+}  // namespace
+
+Task<> Election::run(std::function<Task<>()> lead) {
+  while (true) {
+    const Instant asked_at = Clock::now();
+    const auto held = co_await before(asked_at + step_down_after, try_to_hold());
+    if (!held) complain(held.error());
+    if (held.value_or(false)) {
+      log::info("leading as {}", self_.identity);
+      co_await first_of(keep_holding(asked_at), lead());
+      log::warn("no longer leading");
+    }
+    co_await sleep_for(poll_interval);
+  }
+}
+
+Task<> Election::keep_holding(Instant held_at) {
+  while (true) {
+    const Instant deadline = held_at + step_down_after;
+    co_await sleep_for(std::min(renew_interval, deadline - Clock::now()));
+    const Instant asked_at = Clock::now();
+    if (asked_at >= deadline) co_return;
+    const auto held = co_await before(deadline, try_to_hold());
+    if (!held) {
+      complain(held.error());
+    } else if (*held) {
+      held_at = asked_at;
+    } else {
+      co_return;
+    }
+  }
+}
+
+Task<Result<bool>> Election::try_to_hold() {
+  auto current = co_await api_.get(leases.path(lease_));
+  if (!current && current.error().fault != Fault::not_found) {
+    co_return std::unexpected(current.error());
+  }
+  if (current) {
+    if (version_of(*current) != version_of(seen_)) seen_at_ = Clock::now();
+    seen_ = *current;
+    const std::string_view holder = holder_of(seen_);
+    const std::chrono::seconds length(View(seen_)["spec"]["leaseDurationSeconds"].integer());
+    if (!holder.empty() && holder != self_.identity && Clock::now() < seen_at_ + length) {
+      leader_url_ = annotation_of(seen_, url_annotation);
+      last_complaint_.clear();
+      co_return false;
+    }
+  }
+  leader_url_.clear();
+  auto written = current ? co_await api_.update(leases.path(lease_), claim(*current))
+                         : co_await api_.create(leases.collection(lease_.ns), claim({}));
+  if (failed_with(written, Fault::conflict)) co_return false;
+  CO_TRY(written);
+  seen_ = std::move(*written);
+  last_complaint_.clear();
+  co_return true;
+}
+
+Json Election::claim(View current) const {
+  JsonObject lease = current.members();
+  lease["apiVersion"] = leases.api_version;
+  lease["kind"] = leases.kind;
+  JsonObject& metadata = object_at(lease, "metadata");
+  metadata["name"] = lease_.name;
+  object_at(metadata, "annotations")[url_annotation] = self_.url;
+
+  const std::string now = format_timestamp(WallClock::now(), 6);
+  JsonObject& spec = object_at(lease, "spec");
+  if (holder_of(current) != self_.identity) {
+    spec["holderIdentity"] = self_.identity;
+    spec["acquireTime"] = now;
+    spec["leaseTransitions"] = current["spec"]["leaseTransitions"].integer(-1) + 1;
+  }
+  spec["leaseDurationSeconds"] = lease_length.count();
+  spec["renewTime"] = now;
+  return lease;
+}
+
+Task<> Election::resign() {
+  if (holder_of(seen_) != self_.identity) co_return;
+  const Json patch = JsonArray{
+      JsonObject{{"op", "test"}, {"path", "/spec/holderIdentity"}, {"value", self_.identity}},
+      JsonObject{{"op", "replace"}, {"path", "/spec/holderIdentity"}, {"value", ""}}};
+  const auto released = co_await before(after(2s), api_.patch(leases.path(lease_), patch));
+  if (!released) complain(released.error());
+}
+
+void Election::complain(const Error& error) {
+  if (std::exchange(last_complaint_, error.message) != error.message) {
+    log::warn("cannot hold the Lease {}/{}: {}", lease_.ns, lease_.name, error.message);
+  }
+}
+
+}  // namespace davit::kube

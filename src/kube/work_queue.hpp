@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+
+#include "base/error.hpp"
+#include "kube/schedule.hpp"
+#include "net/sync.hpp"
+
+namespace davit::kube {
+
+/// What a reconciler wants after it has succeeded. A failure is retried with backoff.
+struct Next {
+  std::optional<Duration> look_again;
+};
+
+/// Runs a reconciler over keys, several at a time and never twice at once for one key. Destroying
+/// it cancels the work under way.
+class WorkQueue {
+ public:
+  using Reconciler = std::function<Task<Result<Next>>(Key)>;
+
+  explicit WorkQueue(Reconciler reconciler);
+  void add(const Key& key, Duration delay = {});
+
+ private:
+  Task<> work();
+
+  Reconciler reconciler_;
+  Schedule schedule_;
+  std::map<Key, Backoff> failures_;
+  Condition added_;
+  Jobs workers_;
+};
+
+}  // namespace davit::kube
