@@ -1,0 +1,167 @@
+#include "runtime/kubernetes/render.hpp"
+
+#include "workload/counts.hpp"
+
+namespace davit::kubernetes {
+namespace {
+
+JsonObject object_of(std::string_view api_version, std::string_view kind, const Workload& workload,
+                     std::string_view name, const StringMap& labels) {
+  JsonObject metadata{{"name", name}, {"namespace", workload.key.ns}, {"labels", to_json(labels)}};
+  set_unless_empty(metadata, "annotations", to_json(workload.annotations));
+  return {{"apiVersion", api_version}, {"kind", kind}, {"metadata", std::move(metadata)}};
+}
+
+StringMap in_pool(StringMap labels, const Pool& pool) {
+  if (!pool.name.empty()) labels.emplace(pool_label, pool.name);
+  return labels;
+}
+
+JsonObject selector_of(const StringMap& labels) {
+  JsonObject selector;
+  selector["matchLabels"] = to_json(labels);
+  return selector;
+}
+
+JsonObject named(std::string_view name) {
+  JsonObject reference;
+  reference["name"] = name;
+  return reference;
+}
+
+JsonObject& main_container(JsonObject& pod) {
+  return array_at(pod, "containers").front().get_object();
+}
+
+void add_secrets(JsonObject& pod, const Workload& workload, const RenderOptions& options) {
+  JsonArray sources;
+  for (const std::string& name : workload.secrets) {
+    if (options.pull_secrets.contains({workload.key.ns, name})) {
+      array_at(pod, "imagePullSecrets").emplace_back(named(name));
+    } else {
+      sources.emplace_back(JsonObject()).get_object()["secret"] = named(name);
+    }
+  }
+  if (sources.empty()) return;
+
+  constexpr std::string_view suffix = "-projected-secrets";
+  const std::string name = workload.key.name.substr(0, 63 - suffix.size()).append(suffix);
+  JsonObject volume = named(name);
+  object_at(volume, "projected")["sources"] = std::move(sources);
+  array_at(pod, "volumes").emplace_back(std::move(volume));
+  array_at(main_container(pod), "volumeMounts")
+      .emplace_back(
+          JsonObject{{"name", name}, {"mountPath", workload.secrets_path}, {"readOnly", true}});
+}
+
+JsonObject strategy_of(PodPlan::Rollout rollout) {
+  JsonObject strategy;
+  if (rollout == PodPlan::Rollout::recreate) {
+    strategy["type"] = "Recreate";
+  } else {
+    strategy["type"] = "RollingUpdate";
+    strategy["rollingUpdate"] = JsonObject{
+        {"maxSurge", 1}, {"maxUnavailable", rollout == PodPlan::Rollout::make_room ? 1 : 0}};
+  }
+  return strategy;
+}
+
+JsonObject deployment_of(const Workload& workload, const Pool& pool, PodPlan plan) {
+  JsonObject deployment =
+      object_of("apps/v1", "Deployment", workload, deployment_name(workload.key, pool.name),
+                in_pool(workload.labels, pool));
+  JsonObject& spec = object_at(deployment, "spec");
+  spec["selector"] = selector_of(in_pool(workload.selector, pool));
+  spec["strategy"] = strategy_of(plan.rollout);
+  spec["revisionHistoryLimit"] = 10;
+  JsonObject metadata;
+  metadata["labels"] = to_json(in_pool(workload.pod_labels, pool));
+  set_unless_empty(metadata, "annotations", to_json(workload.pod_annotations));
+  spec["template"] = JsonObject{{"metadata", std::move(metadata)}, {"spec", std::move(plan.spec)}};
+  return deployment;
+}
+
+JsonObject service_of(const Workload& workload) {
+  JsonObject service = object_of("v1", "Service", workload, workload.key.name, workload.labels);
+  JsonObject& spec = object_at(service, "spec");
+  spec["type"] = "ClusterIP";
+  spec["selector"] = to_json(workload.selector);
+  array_at(spec, "ports")
+      .emplace_back(JsonObject{{"name", "http"},
+                               {"protocol", "TCP"},
+                               {"port", workload.traffic.port},
+                               {"targetPort", workload.traffic.port}});
+  return service;
+}
+
+JsonObject disruption_budget_of(const Workload& workload) {
+  JsonObject budget =
+      object_of("policy/v1", "PodDisruptionBudget", workload, workload.key.name, workload.selector);
+  object_at(budget, "metadata").erase("annotations");
+  budget["spec"] = JsonObject{{"minAvailable", 1},
+                              {"selector", selector_of(workload.selector)},
+                              {"unhealthyPodEvictionPolicy", "AlwaysAllow"}};
+  return budget;
+}
+
+}  // namespace
+
+bool is_pull_secret_type(std::string_view type) {
+  return type == "kubernetes.io/dockerconfigjson" || type == "kubernetes.io/dockercfg";
+}
+
+Result<Children> render(const Workload& workload, const Profiles& profiles,
+                        const RenderOptions& options) {
+  // Profiles come after the server's settings, so that they can override them.
+  Workload configured = workload;
+  main_container(configured.pod)["imagePullPolicy"] = options.image_pull_policy;
+  add_secrets(configured.pod, workload, options);
+
+  Children children{.disruption_budget = disruption_budget_of(workload)};
+  for (const Pool& pool : workload.pools) {
+    TRY_LET(plan, plan_pods(configured, pool, profiles));
+    children.deployments.push_back(deployment_of(workload, pool, std::move(plan)));
+  }
+  if (!is_digit(workload.key.name.front())) children.service = service_of(workload);
+  return children;
+}
+
+Result<JsonArray> render_offline(const Workload& workload, const Profiles& profiles,
+                                 const RenderOptions& options) {
+  TRY_LET(children, render(workload, profiles, options));
+  const Scaling& scaling = workload.scaling;
+  JsonArray objects;
+  int total = 0;
+  for (std::size_t i = 0; i < workload.pools.size(); ++i) {
+    const Pool& pool = workload.pools[i];
+    const int count = starting_count(workload, pool, std::nullopt);
+    total += count;
+    if (pool.replicas || (scaling.min == scaling.max && !scaling.may_sleep)) {
+      object_at(children.deployments[i], "spec")["replicas"] = count;
+    }
+    objects.emplace_back(std::move(children.deployments[i]));
+  }
+  if (children.service) objects.emplace_back(std::move(*children.service));
+  if (total >= least_replicas_for_budget) {
+    objects.emplace_back(std::move(children.disruption_budget));
+  }
+  return objects;
+}
+
+Result<> check_names_apart(const Workload& workload, const Workload& other) {
+  if (workload.key.ns != other.key.ns || workload.key == other.key) return {};
+  for (const Pool& pool : workload.pools) {
+    const std::string name = deployment_name(workload.key, pool.name);
+    const auto has_name = [&](const Pool& theirs) {
+      return deployment_name(other.key, theirs.name) == name;
+    };
+    const bool takes_its_name = name == other.key.name;
+    if (!takes_its_name && std::ranges::none_of(other.pools, has_name)) continue;
+    return fail(Fault::invalid, "{} needs a Deployment named {}, which is {} the function {}",
+                pool.name.empty() ? "the function" : "the pool " + quote(pool.name), quote(name),
+                takes_its_name ? "the name of" : "a pool of", quote(other.key.name));
+  }
+  return {};
+}
+
+}  // namespace davit::kubernetes

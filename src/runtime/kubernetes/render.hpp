@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+
+#include "workload/pod_plan.hpp"
+
+// From a workload to the objects that run it. The same input gives the same bytes, in any process
+// and release, which is why nothing but an edit restarts a pod.
+namespace davit::kubernetes {
+
+struct RenderOptions {
+  std::string image_pull_policy = "Always";
+  std::set<Key> pull_secrets;  // Secrets that hold a registry's login. The others are mounted.
+};
+
+bool is_pull_secret_type(std::string_view type);
+
+struct Children {
+  std::vector<JsonObject> deployments;  // In the order of the pools. None has `replicas`.
+  std::optional<JsonObject> service;    // A Service's name cannot start with a digit.
+  JsonObject disruption_budget;
+};
+
+/// With one replica, a budget could only block a drain.
+constexpr int least_replicas_for_budget = 2;
+
+Result<Children> render(const Workload& workload, const Profiles& profiles,
+                        const RenderOptions& options);
+
+/// The objects that a new workload starts with. Counts that nothing scales are filled in.
+Result<JsonArray> render_offline(const Workload& workload, const Profiles& profiles,
+                                 const RenderOptions& options);
+
+/// Fails if a Deployment of `workload` would have the name of one of `other`.
+Result<> check_names_apart(const Workload& workload, const Workload& other);
+
+}  // namespace davit::kubernetes
