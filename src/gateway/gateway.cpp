@@ -26,8 +26,9 @@ Task<> take_back_when_it_answers(std::weak_ptr<Endpoint> ejected, net::Address a
 }  // namespace
 
 Gateway::Gateway(Options options, Catalog& catalog)
-    : surroundings_{std::move(options.default_namespace), std::move(options.credentials),
-                    options.limits},
+    : surroundings_{.default_namespace = std::move(options.default_namespace),
+                    .credentials = std::move(options.credentials),
+                    .limits = options.limits},
       control_(loop_, std::bind_front(&Gateway::handle, this)) {
   surroundings_.calls_are_waiting = [this](const Key& key) {
     loop_.post([this, key] {
