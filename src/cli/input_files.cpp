@@ -1,6 +1,8 @@
 #include "cli/input_files.hpp"
 
-#include "base/text.hpp"
+#include <thread>
+
+#include "net/http/client.hpp"
 
 namespace davit::cli {
 namespace {
@@ -23,6 +25,21 @@ Result<std::vector<Path>> sorted_entries(const Path& folder) {
   if (error) return fail(Fault::invalid, "cannot read {}: {}", folder.string(), error.message());
   std::ranges::sort(entries);
   return entries;
+}
+
+Task<Result<std::string>> download(std::string_view url) {
+  const std::size_t path_start = std::min(url.find('/', url.find("://") + 3), url.size());
+  CO_TRY_LET(client, http::Client::create(url.substr(0, path_start)));
+  const std::string target(path_start < url.size() ? url.substr(path_start) : "/");
+  CO_TRY_LET(response, co_await client.fetch({.target = target}));
+  if (!response.ok()) {
+    co_return fail(http::fault_of(response.status), "the server answered {} {}", response.status,
+                   http::reason_phrase(response.status));
+  }
+  if (response.body.size() > max_file_bytes) {
+    co_return fail(Fault::too_large, "it is over the limit of {} MiB", max_file_bytes >> 20U);
+  }
+  co_return decode_text(response.body);
 }
 
 }  // namespace
@@ -48,6 +65,19 @@ Result<std::vector<Path>> list_input_files(const Path& folder) {
     }
   }
   return files;
+}
+
+bool is_url(std::string_view path) {
+  return path.starts_with("http://") || path.starts_with("https://");
+}
+
+Result<std::string> read_input_text(const std::string& path) {
+  if (!is_url(path)) return read_text_file(path);
+  Result<std::string> text;
+  // The caller may be inside a loop already, and a thread has only one.
+  std::thread([&] { text = Loop().run(download(path)); }).join();
+  if (!text) return fail_while(fmt::format("cannot read {}", cut(path, "?").before), text.error());
+  return text;
 }
 
 }  // namespace davit::cli

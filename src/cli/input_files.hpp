@@ -13,4 +13,9 @@ std::optional<Path> find_stack_file(const Path& folder);
 /// and links to folders are left out. So are the folders beside a stack file, which hold code.
 Result<std::vector<Path>> list_input_files(const Path& folder);
 
+bool is_url(std::string_view path);
+
+/// The text at a path, at an HTTP URL, or on standard input for "-".
+Result<std::string> read_input_text(const std::string& path);
+
 }  // namespace davit::cli

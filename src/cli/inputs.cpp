@@ -93,11 +93,12 @@ class InputReader {
   }
 
   void read_file(const Path& path, Found found) {
-    const auto text = read_text_file(path);
+    const auto text = read_input_text(path);
     if (!text) return report_unreadable(text.error());
     std::error_code ignored;
     file_ = path == "-" ? "<stdin>" : path.string();
-    folder_ = fs::absolute(path, ignored).lexically_normal().parent_path();
+    const Path local = is_url(file_) ? Path("-") : path;
+    folder_ = fs::absolute(local, ignored).lexically_normal().parent_path();
     inputs_.problems.set_file(file_);
 
     // Only stack files are substituted: in a manifest, ${NAME} is text.

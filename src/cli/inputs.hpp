@@ -38,8 +38,8 @@ struct Inputs {
   Strings gateways;             // The different ones that stack files name.
 };
 
-/// Reads stack files and manifests from files, folders, and "-" for standard input. What is wrong
-/// goes into `problems`, and never stops the rest from being read.
+/// Reads stack files and manifests from files, folders, URLs and "-" for standard input. What is
+/// wrong goes into `problems`, and never stops the rest from being read.
 Inputs read_inputs(const Strings& paths, const InputOptions& options = {});
 
 }  // namespace davit::cli

@@ -1,3 +1,4 @@
+#include "cli/client/commands.hpp"
 #include "cli/command.hpp"
 #include "cli/offline/commands.hpp"
 
@@ -12,6 +13,18 @@ Command program() {
               // On a server.
 
               // Through a server's REST API.
+              deploy_command(),
+              list_command(),
+              describe_command(),
+              invoke_command(),
+              logs_command(),
+              scale_command(),
+              remove_command(),
+              secret_command(),
+              namespace_command(),
+              login_command(),
+              logout_command(),
+              version_command(),
 
               // Offline.
               crds_command(),

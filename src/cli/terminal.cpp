@@ -56,6 +56,23 @@ std::string format_table(const std::vector<Strings>& rows) {
   return table;
 }
 
+void Facts::add(std::string_view name, std::string_view value) {
+  if (!value.empty()) add_list(name, {std::string(value)});
+}
+
+void Facts::add_list(std::string_view name, const Strings& values) {
+  std::string heading = fmt::format("{}:", name);
+  for (const std::string& value : values) rows_.push_back({std::exchange(heading, ""), value});
+}
+
+void Facts::add_map(std::string_view name, View map) {
+  Strings pairs;
+  for (const auto& [key, value] : map.string_map()) {
+    pairs.push_back(fmt::format("{}={}", key, value));
+  }
+  add_list(name, pairs);
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

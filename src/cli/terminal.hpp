@@ -31,6 +31,18 @@ void tell_problems(const Problems& problems);
 /// Printable cells in aligned columns.
 std::string format_table(const std::vector<Strings>& rows);
 
+/// Lines of `Name: value`. A list takes a line for each item, and what is empty takes none.
+class Facts {
+ public:
+  void add(std::string_view name, std::string_view value);
+  void add_list(std::string_view name, const Strings& values);
+  void add_map(std::string_view name, View map);
+  std::string text() const { return format_table(rows_); }
+
+ private:
+  std::vector<Strings> rows_;
+};
+
 /// Such as "1 error" and "2 errors".
 std::string counted(std::size_t count, std::string_view noun);
 
