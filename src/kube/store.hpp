@@ -31,6 +31,10 @@ class Store {
   /// Swaps in a fresh list of one namespace, or of all. Observers see it whole.
   void replace(std::string_view ns, std::vector<Json> objects);
 
+  /// Waits until `holds()`, which is asked again after each change.
+  Task<bool> wait_until(std::function<bool()> holds, Instant deadline) {
+    return changed_.until(std::move(holds), deadline);
+  }
   /// These wait a short while for the store to show a write, so that the next read sees it.
   Task<> catch_up_with(View written);
   Task<> catch_up_with_removal(View removed);
