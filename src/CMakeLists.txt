@@ -33,6 +33,6 @@ if(NOT DAVIT_SANITIZERS)
   target_link_options(davit-watchdog PRIVATE -static-pie)
 endif()
 
-davit_library(cli USES davit_dialects davit_net davit_scaling z)
+davit_library(cli USES davit_runtime davit_scaling z)
 add_executable(davit cli/main.cpp)
 target_link_libraries(davit PRIVATE davit_cli)

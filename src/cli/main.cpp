@@ -27,7 +27,10 @@ Command program() {
               version_command(),
 
               // Offline.
+              check_command(),
+              render_command(),
               crds_command(),
+              replay_command(),
           }};
 }
 

@@ -31,8 +31,21 @@ Result<> print_json(const Json& json) {
 
 void write_line(int fd, std::string_view text) { write_all(fd, printable(text) + "\n"); }
 
+std::vector<Problem> in_reading_order(const Problems& problems) {
+  std::map<std::string, std::size_t> file_ranks;
+  std::multimap<std::pair<std::size_t, Position>, const Problem*> by_place;
+  for (const Problem& problem : problems.all()) {
+    const std::size_t rank = file_ranks.try_emplace(problem.file, file_ranks.size()).first->second;
+    by_place.emplace(std::pair(rank, problem.at), &problem);
+  }
+  std::vector<Problem> sorted;
+  sorted.reserve(by_place.size());
+  for (const auto& [place, problem] : by_place) sorted.push_back(*problem);
+  return sorted;
+}
+
 void tell_problems(const Problems& problems) {
-  for (const Problem& problem : problems.all()) tell("{}", to_string(problem));
+  for (const Problem& problem : in_reading_order(problems)) tell("{}", to_string(problem));
 }
 
 std::string format_table(const std::vector<Strings>& rows) {

@@ -26,6 +26,8 @@ void tell(fmt::format_string<Args...> text, Args&&... args) {
   write_line(2, fmt::format(text, std::forward<Args>(args)...));
 }
 
+/// By file, in the order in which the files were read, and then by position.
+std::vector<Problem> in_reading_order(const Problems& problems);
 void tell_problems(const Problems& problems);
 
 /// Printable cells in aligned columns.

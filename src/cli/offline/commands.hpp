@@ -5,6 +5,9 @@
 // The commands that need no server and no cluster.
 namespace davit::cli {
 
+Command check_command();
+Command render_command();
 Command crds_command();
+Command replay_command();
 
 }  // namespace davit::cli

@@ -1,0 +1,118 @@
+#include "runtime/kubernetes/render.hpp"
+
+#include "cli/inputs.hpp"
+#include "cli/offline/commands.hpp"
+#include "cli/terminal.hpp"
+
+namespace davit::cli {
+namespace {
+
+struct FileOptions {
+  Strings files;
+  InputOptions reading;
+  kubernetes::RenderOptions rendering;
+  std::string format = "yaml";
+};
+
+struct Rendered {
+  JsonArray objects;
+  std::size_t functions = 0;
+  Problems problems;
+};
+
+Result<JsonArray> render_among(const Workload& workload, const Inputs& inputs,
+                               const kubernetes::RenderOptions& rendering) {
+  // Without pools a function's Deployment has its own name, which no other may take.
+  if (!workload.pools.front().name.empty()) {
+    for (const openfaas::Definition& other : inputs.functions) {
+      TRY(kubernetes::check_names_apart(workload, other.workload));
+    }
+  }
+  return kubernetes::render_offline(workload, inputs.profiles, rendering);
+}
+
+Result<Rendered> render_files(const FileOptions& options) {
+  if (const std::string& ns = options.reading.otherwise_namespace; !is_dns_label(ns)) {
+    return fail(Fault::invalid, "{} is not a namespace; {}", quote(ns), dns_label_rule);
+  }
+  Inputs inputs = read_inputs(options.files, options.reading);
+  kubernetes::RenderOptions rendering = options.rendering;
+  for (const InputSecret& secret : inputs.secrets) {
+    if (kubernetes::is_pull_secret_type(secret.type)) rendering.pull_secrets.insert(secret.key);
+  }
+
+  Rendered rendered{.problems = std::move(inputs.problems)};
+  for (const auto& [function, workload] : inputs.functions) {
+    if (const auto objects = render_among(workload, inputs, rendering)) {
+      rendered.objects.insert(rendered.objects.end(), objects->begin(), objects->end());
+      ++rendered.functions;
+    } else {
+      const Place& place = inputs.places.at(function.key);
+      rendered.problems.set_file(place.file);
+      rendered.problems.add(Severity::error, place.at,
+                            fmt::format("{}: {}", function.key.name, objects.error().message));
+    }
+  }
+  return rendered;
+}
+
+Exit outcome_of(const Problems& problems) {
+  return problems.error_count() > 0 ? Exit::failed : Exit::done;
+}
+
+Result<Exit> check(const FileOptions& options) {
+  TRY_LET(rendered, render_files(options));
+  const auto problems = in_reading_order(rendered.problems);
+  for (const Problem& problem : problems) say("{}", to_string(problem));
+  const auto errors = rendered.problems.messages(Severity::error).size();
+  tell("{}, {}, {}", counted(rendered.functions, "valid function"), counted(errors, "error"),
+       counted(problems.size() - errors, "warning"));
+  return outcome_of(rendered.problems);
+}
+
+Result<Exit> render(const FileOptions& options) {
+  TRY_LET(rendered, render_files(options));
+  tell_problems(rendered.problems);
+  if (options.format == "json") {
+    TRY(print_json(JsonObject{
+        {"apiVersion", "v1"}, {"kind", "List"}, {"items", std::move(rendered.objects)}}));
+  } else {
+    for (const Json& object : rendered.objects) TRY(print("---\n" + to_yaml(object)));
+  }
+  return outcome_of(rendered.problems);
+}
+
+Flags file_flags(FileOptions& options) {
+  return {{"-f,--file,--yaml", &options.files, "Stack file, manifest, folder, URL or -",
+           Need::required},
+          {"-n,--namespace", &options.reading.otherwise_namespace, "For functions that name none"},
+          {"--envsubst", &options.reading.substitute, "Replace ${NAME} in stack files"}};
+}
+
+}  // namespace
+
+Command check_command() {
+  auto options = std::make_shared<FileOptions>();
+  return {.name = "check",
+          .help = "Print every problem in stack files and manifests",
+          .examples = {"davit check -f stack.yml -f profiles/",
+                       "helm template ./chart | davit check -f -"},
+          .flags = file_flags(*options),
+          .run = run_with(options, check)};
+}
+
+Command render_command() {
+  auto options = std::make_shared<FileOptions>();
+  const Flags flags = {
+      {"-o,--output", Choice{&options->format, {"yaml", "json"}}, "Documents, or one List"},
+      {"--image-pull-policy",
+       Choice{&options->rendering.image_pull_policy, {"Always", "IfNotPresent", "Never"}},
+       "As given to `davit serve`"}};
+  return {.name = "render",
+          .help = "Print the Kubernetes objects that stack files and manifests give",
+          .examples = {"davit render -f stack.yml -o json"},
+          .flags = file_flags(*options) + flags,
+          .run = run_with(options, render)};
+}
+
+}  // namespace davit::cli
