@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# What ./dev installs. Each need_ function does nothing when its need is met already.
+
+readonly VENV=build/venv
+# shellcheck disable=SC2034  # Used by ./dev.
+readonly CLUSTER_BIN=${TESTCLUSTER_TOOLS:-/opt/k8s}/bin
+readonly OLDEST_CLANG=19 PREFERRED_CLANG=22
+CLANG=""
+
+step() { echo "==> $* [${SECONDS}s]" >&2; }
+die() {
+  echo "dev: $*" >&2
+  exit 1
+}
+
+apt_get() {
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@")
+  if ((EUID == 0)); then
+    "${command[@]}"
+  else
+    command -v sudo >/dev/null || die "this needs root or sudo: apt-get $*"
+    sudo "${command[@]}"
+  fi
+}
+
+update_package_lists() {
+  [[ -n ${PACKAGE_LISTS_ARE_FRESH:-} ]] || apt_get update
+  PACKAGE_LISTS_ARE_FRESH=true
+}
+
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "dev: this is not Debian, so assuming that you have the likes of: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  step "Installing Debian packages: ${missing[*]}"
+  update_package_lists
+  apt_get install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Sets CLANG to a major version: one that is installed if any will do, or else one that can be.
+choose_clang() {
+  local version
+  for version in "$PREFERRED_CLANG" $(seq 30 -1 "$OLDEST_CLANG"); do
+    if command -v "clang++-$version" >/dev/null; then
+      CLANG=$version
+      return
+    fi
+  done
+  command -v apt-get >/dev/null || die "install clang $OLDEST_CLANG or later, as clang++-VERSION"
+  update_package_lists
+  CLANG=$PREFERRED_CLANG
+  apt-cache show "clang-$CLANG" >/dev/null 2>&1 || CLANG=$OLDEST_CLANG
+  need_packages "clang-$CLANG"
+}
+
+need_compiler() {
+  [[ -z $CLANG ]] || return 0
+  choose_clang
+  need_packages mold ccache ninja-build cmake libboost1.81-dev libssl-dev libyaml-dev libfmt-dev \
+    libspdlog-dev libcli11-dev libsqlite3-dev zlib1g-dev
+}
+
+need_test_libraries() {
+  need_packages "libclang-rt-$CLANG-dev" libgtest-dev libgmock-dev librapidcheck-dev
+}
+
+need_python() {
+  if cmp -s tests/requirements.txt "$VENV/requirements.txt"; then return; fi
+  need_packages python3-venv
+  step "Installing into $VENV: $(xargs <tests/requirements.txt)"
+  python3 -m venv --clear "$VENV"
+  "$VENV/bin/pip" install --quiet --disable-pip-version-check --requirement tests/requirements.txt
+  cp tests/requirements.txt "$VENV"
+}
