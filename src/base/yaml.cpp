@@ -253,6 +253,19 @@ void recognise_template(std::string_view text, int first_line, SyntaxError& erro
   }
 }
 
+/// Names what came along with text that was copied from a web page, which is hard to see.
+void recognise_paste(std::string_view text, int first_line, SyntaxError& error) {
+  for (int line = first_line; line <= error.at.line && !text.empty(); ++line) {
+    const auto halves = cut(text, "\n");
+    if (line == error.at.line && halves.before.starts_with("```")) {
+      error.message = "this is a Markdown fence, not YAML; remove the line";
+    } else if (line >= error.at.line - 1 && halves.before.contains("\u00A0")) {
+      error.message += fmt::format("; line {} holds a no-break space: use a plain one", line);
+    }
+    text = halves.after;
+  }
+}
+
 /// JSON may write an emoji as a pair of surrogates, which libyaml refuses.
 bool load_as_json(std::string_view text, std::vector<Document>& documents) {
   if (!text.contains("\\ud") && !text.contains("\\uD")) return false;
@@ -285,6 +298,7 @@ YamlFile load_yaml(std::string_view text) {
     text.remove_prefix(part.size());
     auto loaded = Loader(part, line, alias_bytes).load(file.documents);
     if (!loaded && !load_as_json(part, file.documents)) {
+      recognise_paste(part, line, loaded.error());
       recognise_template(part, line, loaded.error());
       file.errors.push_back(std::move(loaded).error());
     }
