@@ -149,7 +149,9 @@ std::optional<Definition> read_function(const Field& spec, Form form, Key key) {
 
   Function function{.key = read_key(spec, form, std::move(key))};
   function.image = spec["image"].required_text();
-  if (function.image.find_first_of(" \t\r\n") != std::string::npos) {
+  if (function.image.contains("{{")) {
+    spec["image"].error("this is a Helm template; render it first with `helm template`");
+  } else if (function.image.find_first_of(" \t\r\n") != std::string::npos) {
     spec["image"].error("{} is not an image's name: it holds a space", quote(function.image));
   }
   function.fprocess = spec[spelling.fprocess].text();
