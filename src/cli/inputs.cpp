@@ -43,6 +43,19 @@ bool has_stack(std::string_view text, const YamlFile& file) {
           (text.starts_with("functions:") || text.contains("\nfunctions:")));
 }
 
+/// In a cluster, the API server sees to this.
+bool has_valid_names(const Field& metadata) {
+  const std::size_t known_errors = metadata.problems().error_count();
+  if (const auto name = metadata["name"].required_text();
+      !name.empty() && !is_dns_subdomain(name)) {
+    metadata["name"].error("{} is not an object's name; {}", quote(name), dns_subdomain_rule);
+  }
+  if (const auto ns = metadata["namespace"].text(); !ns.empty() && !is_dns_label(ns)) {
+    metadata["namespace"].error("{} is not a namespace; {}", quote(ns), dns_label_rule);
+  }
+  return metadata.problems().error_count() == known_errors;
+}
+
 std::optional<InputSecret> read_secret(const Field& object, const std::string& otherwise_ns) {
   const std::size_t known_errors = object.problems().error_count();
   const Field name = object["metadata"]["name"];
@@ -107,6 +120,9 @@ class InputReader {
     if (options_.substitute && has_stack(*text, plain)) {
       expanded = openfaas::load_yaml_with_variables(*text, net::own_environment());
     }
+    if (found == Found::by_name && plain.documents.empty() && plain.errors.empty()) {
+      inputs_.problems.add(Severity::warning, {}, "it is empty");
+    }
     YamlFile& stacks = expanded ? *expanded : plain;
     for (const SyntaxError& error : stacks.errors) {
       inputs_.problems.add(Severity::error, error.at, error.message);
@@ -155,7 +171,10 @@ class InputReader {
     } else if (view["apiVersion"].text() == "v1" && view["kind"].text() == "Secret") {
       add_secret(object);
     } else if (view["kind"].text() == "Function" || view["kind"].text() == "Profile") {
-      object["apiVersion"].required_text();
+      const std::string version = object["apiVersion"].required_text();
+      if (lowercase(version).contains("openfaas")) {
+        object["apiVersion"].error("is unknown; did you mean \"openfaas.com/v1\"?");
+      }
     }
   }
 
@@ -165,6 +184,8 @@ class InputReader {
     if (std::ranges::count(kinds, kind) == 0) {
       if (const auto meant = nearest(kind, kinds)) {
         object["kind"].error("unknown kind; did you mean \"{}\"?", *meant);
+      } else if (!kind.empty()) {
+        object["kind"].warn("{} is passed over; Davit serves Function and Profile", quote(kind));
       }
       return;
     }
@@ -174,7 +195,9 @@ class InputReader {
     }
     if (kind == "Profile") return add_profile(object);
     if (!options_.wanted(object["spec"]["name"].text())) return;
-    if (auto definition = openfaas::read_function_object(object, options_.otherwise_namespace)) {
+    const bool named = has_valid_names(object["metadata"]);
+    auto definition = openfaas::read_function_object(object, options_.otherwise_namespace);
+    if (definition && named) {
       definition->function.work_dir = folder_;
       add_function(std::move(*definition), object.position());
     }

@@ -53,7 +53,10 @@ Result<Columns> columns_of(const Strings& header) {
 }
 
 Result<std::int64_t> count_in(const Strings& cells, const Strings& header, std::size_t column) {
-  const auto value = parse_integer(cells[column]);
+  // Data frames write 3 as 3.0 in any column that has a gap.
+  std::string_view text = cells[column];
+  if (text.ends_with(".0")) text.remove_suffix(2);
+  const auto value = parse_integer(text);
   if (value && *value >= 0 && *value <= max_value) return *value;
   return fail(Fault::invalid, "{}: {} is not a whole number from 0 to {}", header[column],
               quote(cells[column]), max_value);
@@ -94,10 +97,11 @@ void append_cells(std::string& text, const Strings& cells) {
 
 Result<Trace> parse_trace(std::string_view text, std::string_view file) {
   const char separator = separator_of(text);
+  const std::string_view line_end = text.contains('\n') ? "\n" : "\r";
   Trace trace;
   std::optional<Columns> columns;
   for (int line = 1; !text.empty(); ++line) {
-    const Halves halves = cut(text, "\n");
+    const Halves halves = cut(text, line_end);
     text = halves.after;
     Strings cells = cells_of(halves.before, separator);
     if (cells.empty()) continue;
