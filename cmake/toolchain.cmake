@@ -12,7 +12,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_compile_options(
   -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Werror
-  -Wno-missing-designated-field-initializers
+  -Wno-missing-field-initializers
   -ffunction-sections -fdata-sections -fstack-protector-strong
   "SHELL:-Xclang -fno-pch-timestamp")
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)

@@ -21,7 +21,7 @@ bool is_openfaas(View object, std::string_view kind) {
 /// A key that is added at the end leaves the positions of the others as they are.
 void default_image(Json& spec) {
   if (spec.is_object() && !View(spec)["image"].exists()) {
-    spec.get_object()["image"] = placeholder_image;
+    spec.get_object()["image"] = openfaas::placeholder_image;
   }
 }
 

@@ -5,9 +5,6 @@
 
 namespace davit::cli {
 
-/// The image of a function that has none, where images are optional.
-constexpr std::string_view placeholder_image = "localhost/none:latest";
-
 struct InputOptions {
   std::string otherwise_namespace{openfaas::default_namespace};
   bool image_optional = false;

@@ -10,6 +10,8 @@ namespace davit::openfaas {
 constexpr std::string_view function_label = "faas_function";
 constexpr std::string_view default_namespace = "openfaas-fn";
 constexpr std::string_view restart_annotation = "davit.dev/restarted-at";
+/// The image of a function that has none, where images are optional.
+constexpr std::string_view placeholder_image = "localhost/none:latest";
 
 /// A function as its user gave it, with no defaults added.
 struct Function {

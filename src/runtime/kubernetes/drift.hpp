@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "workload/workload.hpp"
+
+// Whether a child needs writing, and whether Davit may write it.
+namespace davit::kubernetes {
+
+/// A hash of what was applied last. It shows that a field has been dropped, and marks the child as
+/// Davit's.
+constexpr std::string_view applied_annotation = "davit.dev/applied";
+/// The bounds that a Deployment's count was last fitted to. It is absent until the count is set.
+constexpr std::string_view bounds_annotation = "davit.dev/bounds";
+
+std::string bounds_text(const Workload& workload, const Pool& pool);
+
+/// The child as it is applied: with its owner and its hash.
+Json stamped(JsonObject child, const JsonObject& owner_reference);
+
+/// True if applying `wanted` would change nothing. What the server or others added does not count.
+bool is_current(View wanted, View live);
+
+enum class Claim : std::uint8_t {
+  absent,
+  ours,
+  predecessors,  // Of an owner of the same name that is gone; it is about to be collected.
+  neighbours,    // Of another workload.
+  foreign,       // Made by another tool.
+};
+Claim claim_on(View live, const Workload& workload, std::string_view owner_uid);
+
+/// A JSON patch that gives Davit every field but the count, so that its next apply drops the ones
+/// that it does not want.
+Json adoption_patch(View live);
+
+}  // namespace davit::kubernetes

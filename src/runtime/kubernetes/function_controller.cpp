@@ -1,0 +1,126 @@
+#include "runtime/kubernetes/function_controller.hpp"
+
+#include "runtime/kubernetes/applier.hpp"
+#include "runtime/kubernetes/secrets.hpp"
+
+namespace davit::kubernetes {
+
+using openfaas::Stall;
+
+FunctionController::FunctionController(Cluster& cluster, FunctionTracker& tracker)
+    : cluster_(cluster),
+      tracker_(tracker),
+      queue_(std::bind_front(&FunctionController::reconcile, this)) {
+  tracker_.listen([this](const Key& key) { queue_.add(key); });
+  tracker_.touch_all();
+}
+
+FunctionController::~FunctionController() { tracker_.listen({}); }
+
+Task<Result<kube::Next>> FunctionController::reconcile(Key key) {
+  const std::vector<kube::Object> claims = tracker_.claims(key);
+  if (claims.empty()) {  // Owner references remove the children of a Function that was deleted.
+    CO_TRY(co_await remove_left_by_renaming(key));
+    co_return kube::Next{};
+  }
+  const View object = *claims.front();
+  if (kube::is_being_deleted(object)) co_return kube::Next{};
+
+  CO_TRY_LET(outcome, co_await converge(object));
+  auto [state, overdue] = tracker_.assess(object, cluster_.deployments.group(key));
+  state.stall = outcome.stall;
+  if (!state.stall && overdue) {
+    const std::string& trouble = state.live.trouble;
+    state.stall = {"ProgressDeadlineExceeded",
+                   trouble.empty() ? "new pods have not become ready in time" : trouble};
+  }
+  CO_TRY(co_await report(object, state));
+
+  for (const kube::Object& loser : std::span(claims).subspan(1)) {
+    const Stall stall{"DuplicateName", fmt::format("spec.name: the Function {} has {} already",
+                                                   kube::key_of(object).name, quote(key.name))};
+    CO_TRY(co_await report(*loser, {.stall = stall}));
+  }
+  co_return outcome.next;
+}
+
+// A stall leaves the children as they are. Where no watch tells that its cause has gone, it is
+// looked at again later.
+Task<Result<FunctionController::Outcome>> FunctionController::converge(View object) {
+  const Reading reading = read_function_object(object);
+  if (!reading.definition) co_return Outcome{Stall{"Invalid", reading.error}};
+  const Workload& workload = reading.definition->workload;
+
+  auto pull_secrets = co_await find_pull_secrets(cluster_.api, workload);
+  if (failed_with(pull_secrets, Fault::invalid)) {
+    co_return Outcome{Stall{"SecretMissing", pull_secrets.error().message}, {3s}};
+  }
+  CO_TRY(pull_secrets);
+
+  auto children = render(workload, cluster_.known_profiles(),
+                         {cluster_.settings.image_pull_policy, std::move(*pull_secrets)});
+  if (!children) co_return Outcome{Stall{"InvalidPlacement", children.error().message}};
+
+  // Where a pool and a function want one name and neither has it yet, the function gets it.
+  const bool has_pools = !workload.pools.front().name.empty();
+  if (const auto apart = tracker_.check_name(workload); !apart && has_pools) {
+    co_return Outcome{Stall{"NameTaken", apart.error().message}, {10s}};
+  }
+
+  const auto applied =
+      co_await Applier(cluster_, workload, function_resource, object).apply(std::move(*children));
+  if (failed_with(applied, Fault::forbidden)) {
+    co_return Outcome{Stall{"Blocked", applied.error().message}, {10s}};
+  }
+  if (failed_with(applied, Fault::invalid)) {
+    co_return Outcome{Stall{"Rejected", applied.error().message}, {1min}};
+  }
+  CO_TRY(applied);
+  co_return Outcome{};
+}
+
+Task<Result<>> FunctionController::report(View object, const openfaas::FunctionState& state) {
+  const Json status = openfaas::to_object_status(state, object, WallClock::now());
+  if (status == object["status"].json()) co_return {};
+  const Json patch = JsonArray{
+      JsonObject{{"op", "test"}, {"path", "/metadata/uid"}, {"value", kube::uid_of(object)}},
+      JsonObject{{"op", "add"}, {"path", "/status"}, {"value", status}}};
+  const auto written =
+      co_await cluster_.api.patch(function_resource.path(kube::key_of(object)) + "/status", patch);
+  if (failed_with(written, Fault::not_found)) co_return {};
+  if (!written) co_return fail_while("cannot write the status", written.error());
+
+  const auto warn = [&](std::string_view reason, std::string_view message) {
+    cluster_.recorder.record(function_resource, object, kube::Recorder::Type::warning, reason,
+                             message);
+  };
+  if (state.stall &&
+      kube::condition_of(object, "Stalled")["message"].text() != state.stall->message) {
+    warn(state.stall->reason, state.stall->message);
+  }
+  if (!is_reconciled(object)) {
+    for (const std::string& warning : state.warnings) warn("Ignored", warning);
+  }
+  co_await cluster_.functions.catch_up_with(*written);
+  co_return {};
+}
+
+Task<Result<>> FunctionController::remove_left_by_renaming(Key key) {
+  if (!cluster_.serves_functions()) co_return {};
+  for (const auto& [resource, store] : {std::pair(&kube::deployments, &cluster_.deployments),
+                                        std::pair(&kube::services, &cluster_.services),
+                                        std::pair(&kube::disruption_budgets, &cluster_.budgets)}) {
+    for (const kube::Object& child : store->group(key)) {
+      const View reference = kube::controller_of(*child);
+      const kube::Object owner = cluster_.functions.find({key.ns, reference["name"].string()});
+      const bool renamed =
+          owner && kube::uid_of(*owner) == reference["uid"].text() && claimed_key(*owner) != key;
+      if (renamed && !kube::annotation_of(*child, applied_annotation).empty()) {
+        CO_TRY(co_await remove_child(cluster_.api, *resource, *store, child));
+      }
+    }
+  }
+  co_return {};
+}
+
+}  // namespace davit::kubernetes

@@ -1,0 +1,202 @@
+#include "runtime/kubernetes/function_tracker.hpp"
+
+#include "dialects/openfaas/import.hpp"
+#include "runtime/kubernetes/drift.hpp"
+#include "runtime/kubernetes/render.hpp"
+#include "runtime/runtime.hpp"
+
+namespace davit::kubernetes {
+namespace {
+
+std::optional<openfaas::Stall> stall_in_status(View object) {
+  const View stalled = kube::condition_of(object, "Stalled");
+  if (!is_reconciled(object) || stalled["status"].text() != "True") return std::nullopt;
+  return openfaas::Stall{stalled["reason"].string(), stalled["message"].string()};
+}
+
+bool same_metadata(View a, View b, std::string_view key) {
+  return a["metadata"][key].json() == b["metadata"][key].json();
+}
+
+}  // namespace
+
+Reading read_function_object(View object) {
+  Problems problems;
+  Reading reading{openfaas::read_function_object(Field(object.json(), problems), "")};
+  reading.error = join(problems.messages(Severity::error), "; ");
+  reading.warnings = problems.messages(Severity::warning);
+  return reading;
+}
+
+bool has_better_claim(View a, View b) {
+  const auto rank = [](View object) {
+    const View metadata = object["metadata"];
+    return std::tuple(metadata["creationTimestamp"].text(),
+                      metadata["name"].text() != object["spec"]["name"].text(),
+                      metadata["name"].text());
+  };
+  return rank(a) < rank(b);
+}
+
+bool is_reconciled(View object) {
+  return kube::condition_of(object, "Ready")["observedGeneration"].integer() ==
+         object["metadata"]["generation"].integer(-1);
+}
+
+FunctionTracker::FunctionTracker(Cluster& cluster) : cluster_(cluster) {
+  for (kube::Store* store : {&cluster.functions, &cluster.deployments, &cluster.services,
+                             &cluster.budgets, &cluster.pods}) {
+    observe_group(*store);
+  }
+  cluster.profiles.observe([this](View, View) { touch_all(); });
+  cluster.crds.observe([this](View, View) { touch_all(); });
+  cluster.namespaces.observe([this](View before, View now) {
+    if (cluster_.is_function_namespace(before) != cluster_.is_function_namespace(now)) touch_all();
+  });
+  cluster.nodes.observe(std::bind_front(&FunctionTracker::on_node, this));
+  cluster.autoscalers.observe([this](View before, View now) {
+    on_autoscaler(before);
+    on_autoscaler(now);
+  });
+}
+
+void FunctionTracker::observe_group(kube::Store& store) {
+  store.observe([this, &store](View before, View now) {
+    for (const View object : {before, now}) {
+      if (object.exists()) touch(store.group_of(object));
+    }
+  });
+}
+
+void FunctionTracker::on_node(View before, View now) {
+  if (!flusher_.running()) return;
+  if (same_metadata(before, now, "labels") && same_metadata(before, now, "annotations")) return;
+  const std::string node = kube::key_of(now.exists() ? now : before).name;
+  for (const auto& [key, live] : catalog_.all()) {
+    const bool runs_there =
+        std::ranges::find(live->replicas, node, &Replica::node) != live->replicas.end();
+    if (runs_there || !live->trouble.empty()) touch(key);
+  }
+}
+
+void FunctionTracker::on_autoscaler(View autoscaler) {
+  if (const auto target = cluster_.deployments.find(cluster_.autoscalers.group_of(autoscaler))) {
+    touch(cluster_.deployments.group_of(*target));
+  }
+}
+
+void FunctionTracker::touch(const Key& key) {
+  touched_.insert(key);
+  any_touched_.notify_all();
+}
+
+void FunctionTracker::touch_all() {
+  for (const kube::Store* store : {&cluster_.functions, &cluster_.deployments}) {
+    for (const auto& [key, object] : store->all()) touch(store->group_of(*object));
+  }
+}
+
+void FunctionTracker::start() { flusher_.start(flush_when_touched()); }
+
+Task<> FunctionTracker::flush_when_touched() {
+  while (true) {
+    flush();
+    co_await any_touched_.until([this] { return !touched_.empty(); });
+  }
+}
+
+void FunctionTracker::flush() {
+  for (const Key& key : std::exchange(touched_, {})) {
+    refresh(key);
+    if (listener_) listener_(key);
+  }
+}
+
+void FunctionTracker::refresh(const Key& key) {
+  const auto objects = claims(key);
+  if (objects.empty() || !cluster_.is_function_namespace(key.ns)) {
+    last_good_.erase(key);
+    catalog_.erase(key);
+    return;
+  }
+  const kube::Object& object = objects.front();
+  openfaas::FunctionState state = assess(*object, cluster_.deployments.group(key)).state;
+  if (!state.stall || state.stall->reason != "Invalid") last_good_[key] = object;
+  catalog_.put(std::move(state.live));
+}
+
+std::vector<kube::Object> FunctionTracker::claims(const Key& key) const {
+  if (!cluster_.serves_functions()) return {};
+  std::vector<kube::Object> objects = cluster_.functions.group(key);
+  std::ranges::sort(objects, [](auto& a, auto& b) { return has_better_claim(*a, *b); });
+  return objects;
+}
+
+// Names can only clash where one function's is a prefix of the other's.
+Result<> FunctionTracker::check_name(const Workload& workload) const {
+  std::set<std::string> suspects;
+  for (const Pool& pool : workload.pools) {
+    const std::string name = deployment_name(workload.key, pool.name);
+    // A name that this function has already is its own, whoever else wants it.
+    const kube::Object held = cluster_.deployments.find({workload.key.ns, name});
+    if (held && cluster_.deployments.group_of(*held) == workload.key) continue;
+    for (std::size_t end = 1; end <= name.size(); ++end) {
+      if (end == name.size() || name[end] == '-') suspects.insert(name.substr(0, end));
+    }
+  }
+  for (const std::string& name : suspects) {
+    const auto objects = claims({workload.key.ns, name});
+    if (objects.empty() || name == workload.key.name) continue;
+    if (const Reading other = read_function_object(*objects.front()); other.definition) {
+      TRY(check_names_apart(workload, other.definition->workload));
+    }
+  }
+  return {};
+}
+
+FunctionTracker::Assessment FunctionTracker::assess(View object,
+                                                    std::vector<kube::Object> deployments) const {
+  const Key key = claimed_key(object);
+  Reading reading = read_function_object(object);
+  const std::optional<openfaas::Stall> stall =
+      reading.definition ? stall_in_status(object) : openfaas::Stall{"Invalid", reading.error};
+  openfaas::Definition definition =
+      reading.definition ? std::move(*reading.definition) : last_good(object, deployments);
+  Observation seen = observe(definition.workload, {std::move(deployments), cluster_.pods.group(key),
+                                                   cluster_.nodes, cluster_.autoscalers});
+  if (stall && std::ranges::any_of(seen.live.pools, &LivePool::missing)) {
+    seen.live.trouble = stall->message;
+  }
+  if (!cluster_.is_function_namespace(key.ns)) {
+    reading.warnings.push_back(fmt::format(
+        "the gateway does not call or scale it, as its namespace lacks the annotation {}: \"1\"",
+        function_namespace_mark));
+  }
+  const auto created = parse_timestamp(object["metadata"]["creationTimestamp"].text());
+  return {{std::move(definition.function), created.value_or(Timestamp()), std::move(seen.live),
+           stall, std::move(reading.warnings)},
+          seen.overdue};
+}
+
+// After a restart, the Deployment is the only record of the version that still runs.
+openfaas::Definition FunctionTracker::last_good(View object,
+                                                std::span<const kube::Object> deployments) const {
+  const Key key = claimed_key(object);
+  if (const auto found = last_good_.find(key); found != last_good_.end()) {
+    if (Reading reading = read_function_object(*found->second); reading.definition) {
+      return std::move(*reading.definition);
+    }
+  }
+  for (const kube::Object& deployment : deployments) {
+    if (kube::annotation_of(*deployment, applied_annotation).empty()) continue;
+    openfaas::Function running = openfaas::import_deployment(*deployment, "").function;
+    std::erase_if(running.annotations, [](const auto& entry) {
+      return entry.first == adopt_annotation || entry.first == "davit.dev/profile";
+    });
+    running.constraints.clear();  // They may be one pool's.
+    if (auto definition = openfaas::define(running)) return std::move(*definition);
+  }
+  return {{.key = key, .image = object["spec"]["image"].string()}, {.key = key}};
+}
+
+}  // namespace davit::kubernetes

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "dialects/openfaas/status.hpp"
+#include "runtime/kubernetes/cluster.hpp"
+#include "runtime/kubernetes/observe.hpp"
+
+namespace davit::kubernetes {
+
+/// A Function object, read and checked.
+struct Reading {
+  std::optional<openfaas::Definition> definition;
+  std::string error;
+  Strings warnings;
+};
+Reading read_function_object(View object);
+
+/// The name that a Function object claims, which may not be the object's own.
+inline Key claimed_key(View object) {
+  return {kube::key_of(object).ns, object["spec"]["name"].string()};
+}
+/// Of the objects that claim one name, the oldest has it.
+bool has_better_claim(View a, View b);
+/// True if the status tells of the spec as it is now.
+bool is_reconciled(View object);
+
+/// Follows Functions and all that bears on them, and keeps the catalog current. Every gateway runs
+/// one; it writes nothing.
+class FunctionTracker {
+ public:
+  explicit FunctionTracker(Cluster& cluster);
+
+  /// Call it once the cluster is synced.
+  void start();
+  /// Brings the catalog up to date now, rather than on the loop's next turn.
+  void flush();
+  /// Hears of each function for which something has changed. There is one listener at a time.
+  void listen(std::function<void(const Key&)> listener) { listener_ = std::move(listener); }
+  void touch_all();
+
+  Catalog& catalog() { return catalog_; }
+  /// The objects that claim a name, the best claim first.
+  std::vector<kube::Object> claims(const Key& key) const;
+  /// Fails if one of the workload's Deployments would take a name that another function has.
+  Result<> check_name(const Workload& workload) const;
+
+  struct Assessment {
+    openfaas::FunctionState state;  // With the stall that the object's status has.
+    bool overdue = false;
+  };
+  Assessment assess(View object, std::vector<kube::Object> deployments) const;
+
+ private:
+  void observe_group(kube::Store& store);
+  void on_node(View before, View now);
+  void on_autoscaler(View autoscaler);
+  void touch(const Key& key);
+  void refresh(const Key& key);
+  openfaas::Definition last_good(View object, std::span<const kube::Object> deployments) const;
+  Task<> flush_when_touched();
+
+  Cluster& cluster_;
+  Catalog catalog_;
+  std::function<void(const Key&)> listener_;
+  std::map<Key, kube::Object> last_good_;
+  std::set<Key> touched_;
+  Condition any_touched_;
+  Job flusher_;
+};
+
+}  // namespace davit::kubernetes

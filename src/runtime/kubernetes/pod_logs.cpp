@@ -1,0 +1,93 @@
+#include "runtime/kubernetes/pod_logs.hpp"
+
+namespace davit::kubernetes {
+namespace {
+
+constexpr Duration look_for_new_pods = 200ms;
+
+class PodLog {
+ public:
+  PodLog(kube::Api& api, LogQuery query, View pod, LogFeed& feed)
+      : api_(api),
+        query_(std::move(query)),
+        pod_(kube::key_of(pod)),
+        pool_(kube::label_of(pod, pool_label)),
+        feed_(feed) {}
+
+  /// Reads on from the last line that was sent.
+  void start(Jobs& jobs) {
+    if (!reading_ && Clock::now() >= not_before_) jobs.start(read());
+  }
+  bool reading() const { return reading_; }
+
+ private:
+  Task<> read() {
+    reading_ = true;
+    const auto outcome = co_await copy_lines();
+    // A pod that is starting or gone has no log, which is no news. Another failure is told once.
+    if (!outcome && outcome.error().fault != Fault::invalid &&
+        outcome.error().fault != Fault::not_found && !std::exchange(complained_, true)) {
+      co_await feed_.put(
+          {pod_.name, pool_, WallClock::now(),
+           fmt::format("davit: cannot read this log: {}\n", outcome.error().message)});
+    }
+    not_before_ = after(1s);
+    reading_ = false;
+  }
+
+  Task<Result<>> copy_lines() {
+    const StringMap parameters = {
+        {"container", query_.function.name},
+        {"timestamps", "true"},
+        {"follow", query_.follow ? "true" : ""},
+        {"sinceTime", query_.since ? format_timestamp(*query_.since) : ""},
+        {"tailLines", query_.tail ? std::to_string(*query_.tail) : ""}};
+    CO_TRY_LET(lines,
+               co_await api_.stream(http::with_query(kube::pods.path(pod_) + "/log", parameters)));
+    // The kubelet counts whole seconds, so it may send lines from a little before.
+    const Timestamp earliest = query_.since.value_or(Timestamp());
+    while (true) {
+      CO_TRY_LET(line, co_await lines.next(query_.follow ? never : after(30s)));
+      if (line.empty()) co_return {};
+      const auto [stamp, text, found] = cut(line, " ");
+      const auto time = parse_timestamp(stamp);
+      if (!time || *time < earliest) continue;
+      query_.since = std::max(query_.since.value_or(*time), *time + 1ns);
+      query_.tail.reset();
+      co_await feed_.put({pod_.name, pool_, *time, std::string(text)});
+    }
+  }
+
+  kube::Api& api_;
+  LogQuery query_;
+  Key pod_;
+  std::string pool_;
+  LogFeed& feed_;
+  bool reading_ = false;
+  bool complained_ = false;
+  Instant not_before_;
+};
+
+}  // namespace
+
+Task<> read_pod_logs(Cluster& cluster, const Catalog& catalog, LogQuery query, LogFeed& feed) {
+  std::map<Key, PodLog> logs;
+  Jobs readers;
+  while (true) {
+    for (const kube::Object& pod : cluster.pods.group(query.function)) {
+      const Key key = kube::key_of(*pod);
+      if (!query.covers(key.name, kube::label_of(*pod, pool_label))) continue;
+      if (View(*pod)["status"]["phase"].text() == "Pending") continue;
+      logs.try_emplace(key, cluster.api, query, *pod, feed).first->second.start(readers);
+    }
+    if (!query.follow || !catalog.find(query.function)) break;
+    query.tail.reset();  // A pod that joins later is shown whole.
+    co_await sleep_for(look_for_new_pods);
+    std::erase_if(logs, [&](const auto& entry) {
+      return !entry.second.reading() && !cluster.pods.find(entry.first);
+    });
+  }
+  co_await readers.join();
+}
+
+}  // namespace davit::kubernetes

@@ -1,0 +1,65 @@
+#include "runtime/kubernetes/replica_count.hpp"
+
+#include "base/log.hpp"
+
+namespace davit::kubernetes {
+namespace {
+
+constexpr std::string_view cost_annotation = "controller.kubernetes.io/pod-deletion-cost";
+constexpr int max_attempts = 8;
+
+Task<> set_cost(kube::Api& api, Key pod, int cost) {
+  JsonObject patch;
+  object_at(object_at(patch, "metadata"), "annotations")[cost_annotation] =
+      cost > 0 ? Json(std::to_string(cost)) : Json();
+  const auto patched = co_await api.patch(kube::pods.path(pod), Json(std::move(patch)));
+  if (!patched && patched.error().fault != Fault::not_found) {
+    log::warn("cannot mark the pod {} as busy or idle: {}", pod.name, patched.error().message);
+  }
+}
+
+}  // namespace
+
+Task<Result<int>> set_replica_count(Cluster& cluster, Key deployment, std::optional<int> from,
+                                    int to) {
+  const std::string path = kube::deployments.path(deployment) + "/scale";
+  for (int attempt = 1;; ++attempt) {
+    CO_TRY_LET(scale, co_await cluster.api.get(path));
+    const int current = View(scale)["spec"]["replicas"].count();
+    if (current == to) {
+      co_await cluster.deployments.catch_up_with(scale);
+      co_return current;
+    }
+    if (from && current != *from) {
+      co_return fail(Fault::conflict, "someone else has set the count to {}", current);
+    }
+    object_at(scale.as_object(), "spec")["replicas"] = to;
+    const auto written = co_await cluster.api.update(path, scale);
+    // Any write to the Deployment, even to its status, makes the version that was read stale.
+    if (failed_with(written, Fault::conflict) && attempt < max_attempts) continue;
+    CO_TRY(written);
+    co_await cluster.deployments.catch_up_with(*written);
+    co_return current;
+  }
+}
+
+Task<> protect_busy_pods(kube::Api& api, std::vector<kube::Object> pods,
+                         const std::map<std::string, int>& calls_in_flight) {
+  Jobs patches;
+  for (const kube::Object& pod : pods) {
+    const Key key = kube::key_of(*pod);
+    const auto busy = calls_in_flight.find(key.name);
+    const int cost = busy != calls_in_flight.end() ? busy->second : 0;
+    const auto marked = parse_integer(kube::annotation_of(*pod, cost_annotation)).value_or(0);
+    // A negative cost is someone's wish that the pod should go first, which holds while it is idle.
+    if (cost != std::max<std::int64_t>(marked, 0) && !kube::is_being_deleted(*pod)) {
+      patches.start(set_cost(api, key, cost));
+    }
+  }
+  if (patches.running() == 0) co_return;
+  co_await patches.join();
+  // The controller hears of pods and of counts on different watches, and must hear of these first.
+  co_await sleep_for(100ms);
+}
+
+}  // namespace davit::kubernetes

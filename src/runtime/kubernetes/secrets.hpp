@@ -1,0 +1,18 @@
+#pragma once
+
+#include "kube/api.hpp"
+#include "runtime/runtime.hpp"
+
+// Secrets are read one at a time and never watched, so that their values do not sit in memory.
+namespace davit::kubernetes {
+
+/// Those of the workload's secrets that are for pulling images. Fails with `invalid` if any of its
+/// secrets is missing.
+Task<Result<std::set<Key>>> find_pull_secrets(kube::Api& api, const Workload& workload);
+
+// These see only the secrets that were made through the management API.
+Task<Result<Strings>> list_secrets(kube::Api& api, std::string ns);
+Task<Result<>> put_secret(kube::Api& api, Key key, std::string value, Runtime::Write write);
+Task<Result<>> remove_secret(kube::Api& api, Key key);
+
+}  // namespace davit::kubernetes

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "dialects/openfaas/function.hpp"
+
+namespace davit::local {
+
+/// How a function's replicas are started on this machine. Replicas whose launch differs are old.
+struct Launch {
+  StringMap environment;
+  Path folder;
+  std::string ready_path;
+  Duration grace{};
+  bool needs_upstream_port = false;  // Each replica's server is told a free port.
+  bool exclusive = false;            // Its server has a fixed port, so only one can run.
+  StringMap annotations;  // Only so that a change restarts the replicas, as it does pods.
+
+  bool operator==(const Launch&) const = default;
+};
+
+/// `host_environment` gives PATH and the like. The rest of it may hold credentials, and is left
+/// out.
+Result<Launch> plan_launch(const openfaas::Definition& definition,
+                           const StringMap& host_environment);
+
+/// What a function asks for that one machine cannot give.
+Strings unhonoured(const openfaas::Definition& definition, const Launch& launch);
+
+}  // namespace davit::local

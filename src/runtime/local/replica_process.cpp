@@ -1,0 +1,154 @@
+#include "runtime/local/replica_process.hpp"
+
+#include <csignal>
+
+#include "base/log.hpp"
+#include "net/http/probe.hpp"
+
+namespace davit::local {
+namespace {
+
+constexpr std::string_view loopback = "127.0.0.1";
+constexpr std::size_t longest_line = std::size_t{64} << 10U;
+constexpr Duration time_to_leave_routing = 50ms;
+constexpr Duration stable_after = 10s;
+
+Task<> read_lines(net::Stream output, std::function<void(std::string_view)> take) {
+  co_await net::for_each_line(output, longest_line, std::move(take));
+}
+
+}  // namespace
+
+ReplicaProcess::ReplicaProcess(Surroundings& surroundings, Launch launch, std::string name,
+                               std::string pool)
+    : surroundings_(surroundings),
+      launch_(std::move(launch)),
+      replica_{.name = std::move(name), .pool = std::move(pool)} {
+  life_.start(supervise());
+}
+
+ReplicaProcess::~ReplicaProcess() {
+  life_.cancel();
+  clean_up();
+}
+
+void ReplicaProcess::leave() {
+  if (is(Replica::Phase::leaving)) return;
+  enter(Replica::Phase::leaving);
+  life_.start(stop());
+}
+
+Task<> ReplicaProcess::supervise() {
+  Backoff backoff(100ms, 10s);
+  while (true) {
+    const Instant began = Clock::now();
+    std::string cause;
+    if (const auto spawned = spawn()) {
+      Job prober;
+      prober.start(await_ready());
+      co_await process_->wait();
+      cause = "the replica " + process_->outcome();
+    } else {
+      cause = spawned.error().message;
+    }
+    const bool was_ready = is(Replica::Phase::ready);
+    clean_up();
+    enter(Replica::Phase::starting);
+
+    co_await log_reader_.join(after(100ms));
+    if (!was_ready && !last_words_.empty()) cause += ": " + one_line(last_words_);
+    if (Clock::now() - began > stable_after) backoff.reset();
+    const Duration pause = backoff.next();
+    log::warn("{}: {}; starting it again in {}", replica_.name, cause, format_duration(pause));
+    if (!was_ready) trouble_ = std::move(cause);
+    surroundings_.changed.notify_all();
+    co_await sleep_for(pause);
+  }
+}
+
+Task<> ReplicaProcess::stop() {
+  co_await sleep_for(time_to_leave_routing);
+  if (process_) {
+    process_->signal(SIGTERM);
+    co_await process_->wait(after(launch_.grace));
+  }
+  clean_up();
+  co_await log_reader_.join(after(100ms));
+  gone_ = true;
+  surroundings_.changed.notify_all();
+}
+
+Result<> ReplicaProcess::spawn() {
+  const Path scratch = surroundings_.folder / replica_.name;
+  std::error_code failure;
+  create_directories(scratch, failure);
+  if (failure) {
+    return fail(Fault::unavailable, "cannot make {}: {}", scratch.string(), failure.message());
+  }
+  net::Command command{.arguments = {surroundings_.watchdog.string()},
+                       .environment = launch_.environment,
+                       .folder = launch_.folder,
+                       .group = net::Command::Group::own_session};
+  StringMap& environment = command.environment;
+  environment["TMPDIR"] = scratch.string();
+  environment["secret_mount_path"] = (surroundings_.folder / "secrets").string();
+
+  // The watchdog is handed a socket that listens already, so no other program can take its port.
+  TRY_LET(listener, net::listen_on({std::string(loopback)}));
+  if (launch_.needs_upstream_port) {
+    TRY_LET(spare, net::listen_on({std::string(loopback)}));
+    const net::Address upstream = net::local_address(spare.get());
+    environment["PORT"] = std::to_string(upstream.port);
+    environment["upstream_url"] = "http://" + to_string(upstream);
+  }
+  TRY_LET(output, net::Pipe::from_child());
+  TRY_LET(lifeline, net::Pipe::to_child());
+  command.descriptors = {-1, output.theirs.get(), output.theirs.get(), listener.get(),
+                         lifeline.theirs.get()};
+  environment["davit_listen_fd"] = "3";
+  environment["davit_lifeline_fd"] = "4";
+  TRY_LET(process, net::Process::start(command));
+
+  process_ = std::move(process);
+  lifeline.theirs = {};
+  lifeline_.emplace(std::move(lifeline));
+  last_words_.clear();
+  log_reader_.start(
+      read_lines(std::move(output.ours), std::bind_front(&ReplicaProcess::keep_line, this)));
+  replica_.ip = loopback;
+  replica_.port = net::local_address(listener.get()).port;
+  replica_.process_id = process_->pid();
+  return {};
+}
+
+Task<> ReplicaProcess::await_ready() {
+  Backoff backoff(2ms, 50ms);
+  while (!co_await http::probe_ready({replica_.ip, replica_.port}, launch_.ready_path, after(1s))) {
+    co_await sleep_for(backoff.next());
+  }
+  trouble_.clear();
+  enter(Replica::Phase::ready);
+}
+
+void ReplicaProcess::keep_line(std::string_view text) {
+  last_words_ = mend_utf8(text.substr(0, 300));
+  surroundings_.log->add(
+      {replica_.name, replica_.pool, WallClock::now(), std::string(text) + '\n'});
+}
+
+void ReplicaProcess::enter(Replica::Phase phase) {
+  replica_.phase = phase;
+  surroundings_.changed.notify_all();
+}
+
+void ReplicaProcess::clean_up() {
+  if (process_) net::kill_session(process_->pid());
+  process_.reset();
+  lifeline_.reset();
+  replica_.ip.clear();
+  replica_.process_id = 0;
+  std::error_code ignored;  // What stays is cleared at the next start.
+  remove_all(surroundings_.folder / replica_.name, ignored);
+}
+
+}  // namespace davit::local

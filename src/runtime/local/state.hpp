@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "base/files.hpp"
+#include "base/json.hpp"
+#include "base/names.hpp"
+#include "base/unique_fd.hpp"
+
+struct sqlite3;
+
+namespace davit::local {
+
+/// What `davit up` remembers: JSON documents in one SQLite file. A write is on disk when it
+/// returns. docs/one-machine.md gives the format.
+class State {
+ public:
+  static constexpr int format_version = 1;
+
+  /// Makes the folder if need be, and locks it against other processes.
+  static Result<State> open(const Path& folder);
+
+  Result<std::map<Key, Json>> all(std::string_view kind);
+  Result<> put(std::string_view kind, const Key& key, const Json& document);
+  Result<> erase(std::string_view kind, const Key& key);
+  /// Erases the documents of every kind in a namespace, all or none.
+  Result<> erase_namespace(std::string_view ns);
+
+ private:
+  using Rows = std::vector<Strings>;
+  Result<Rows> run(std::string_view sql, std::initializer_list<std::string_view> values = {});
+  Result<> migrate();
+
+  Path file_;
+  UniqueFd lock_;
+  std::shared_ptr<sqlite3> database_;
+};
+
+}  // namespace davit::local

@@ -1,0 +1,31 @@
+#include "runtime/runtime.hpp"
+
+namespace davit {
+
+std::string describe(const ScaleOrder& order, int from) {
+  const std::string subject = order.pool.empty() ? "" : fmt::format(" pool {}", order.pool);
+  return fmt::format("Scaled{} from {} to {}: {}", subject, from, order.to, order.figures);
+}
+
+std::unexpected<Error> no_such(std::string_view what, const Key& key) {
+  return fail(Fault::not_found, "there is no {} {} in the namespace {}", what, quote(key.name),
+              key.ns);
+}
+
+std::unexpected<Error> exists_already(std::string_view what, const Key& key) {
+  return fail(Fault::conflict, "the {} {} exists already in the namespace {}", what,
+              quote(key.name), key.ns);
+}
+
+std::unexpected<Error> not_for_functions(std::string_view ns) {
+  return fail(Fault::invalid,
+              "namespace: {} is not a namespace for functions, which is one with the annotation "
+              "{}: \"1\"; `davit namespace create` makes one",
+              quote(ns), function_namespace_mark);
+}
+
+std::unexpected<Error> secret_is_missing(const Key& key) {
+  return fail(Fault::invalid, "secrets: {}", no_such("secret", key).error().message);
+}
+
+}  // namespace davit
