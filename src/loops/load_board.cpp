@@ -1,0 +1,66 @@
+#include "loops/load_board.hpp"
+
+namespace davit::loops {
+namespace {
+
+constexpr Duration report_lifetime = 2s;
+constexpr Duration longest_idle = 24h;
+
+}  // namespace
+
+JsonArray to_json(const Tallies& tallies) {
+  JsonArray list;
+  for (const auto& [key, tally] : tallies) {
+    JsonObject entry{{"namespace", key.ns},
+                     {"name", key.name},
+                     {"calls", tally.calls},
+                     {"recentRate", tally.load.recent_rate},
+                     {"steadyRate", tally.load.steady_rate},
+                     {"inFlight", tally.load.in_flight},
+                     {"idleMillis", std::min(tally.load.idle_for, longest_idle) / 1ms}};
+    for (const auto& [name, calls] : tally.busy_replicas) object_at(entry, "busy")[name] = calls;
+    list.emplace_back(std::move(entry));
+  }
+  return list;
+}
+
+Tallies read_tallies(View list) {
+  Tallies tallies;
+  for (const View entry : list.items()) {
+    Tally& tally = tallies[{entry["namespace"].string(), entry["name"].string()}];
+    tally.calls = entry["calls"].integer();
+    tally.load = {entry["recentRate"].number(), entry["steadyRate"].number(),
+                  entry["inFlight"].number(), 1ms * entry["idleMillis"].integer()};
+    for (const auto& [name, calls] : entry["busy"].members()) {
+      tally.busy_replicas[name] = View(calls).count();
+    }
+  }
+  return tallies;
+}
+
+void LoadBoard::post(const std::string& gateway, const Tallies& tallies, Instant now) {
+  for (const auto& [key, tally] : tallies) entries_[key][gateway] = {tally, now};
+}
+
+Tally LoadBoard::total(const Key& key, Instant now) const {
+  Tally sum;
+  const auto found = entries_.find(key);
+  if (found == entries_.end()) return sum;
+  for (const auto& [gateway, entry] : found->second) {
+    sum.calls += entry.tally.calls;
+    if (now - entry.at > report_lifetime) continue;
+    sum.load += entry.tally.load;
+    for (const auto& [name, calls] : entry.tally.busy_replicas) sum.busy_replicas[name] += calls;
+  }
+  return sum;
+}
+
+Tallies LoadBoard::totals(std::string_view ns, Instant now) const {
+  Tallies sums;
+  for (const auto& [key, reports] : entries_) {
+    if (key.ns == ns) sums[key] = total(key, now);
+  }
+  return sums;
+}
+
+}  // namespace davit::loops

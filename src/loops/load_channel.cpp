@@ -1,0 +1,112 @@
+#include "loops/load_channel.hpp"
+
+#include "base/crypto.hpp"
+#include "base/log.hpp"
+
+namespace davit::loops {
+namespace {
+
+constexpr int protocol_version = 1;
+
+}  // namespace
+
+LoadChannel::LoadChannel(Catalog& catalog, Sources sources, std::string password)
+    : catalog_(catalog),
+      sources_(std::move(sources)),
+      password_(std::move(password)),
+      id_(random_hex(8)) {
+  catalog.observe([this](const Key& key, const Catalog::Entry& live) {
+    if (live) return;
+    board_.forget(key);
+    meters_.erase(key);
+  });
+}
+
+Task<> LoadChannel::run() {
+  while (true) {
+    co_await sleep_for(tick);
+    Tallies tallies = measure(Clock::now());
+    if (!reporter_.running()) reporter_.start(report(std::move(tallies)));
+    ticked_.notify_all();
+  }
+}
+
+Tallies LoadChannel::measure(Instant now) {
+  Tallies tallies;
+  for (CallCount& count : sources_.counts()) {
+    tallies[count.key] = {count.started,
+                          meters_[count.key].record(now, count.started, count.in_flight),
+                          std::move(count.busy_replicas)};
+  }
+  board_.post(id_, tallies, now);
+  return tallies;
+}
+
+Task<> LoadChannel::report(Tallies tallies) {
+  const std::string url = sources_.leader_url();
+  if (url.empty()) co_return;
+  if (leader_knows_all_ && url == leader_url_) {
+    std::erase_if(tallies, [](const auto& entry) {
+      return entry.second.load.idle_for > scaling::Load::steady_span;
+    });
+  }
+  if (tallies.empty()) co_return;
+  JsonObject message{{"sequence", ++sequence_}, {"functions", to_json(tallies)}};
+  const auto sent = co_await send(std::move(message));
+  leader_knows_all_ = sent.has_value();
+  if (!std::exchange(complained_, !sent) && !sent) {
+    log::warn("cannot report load to the leader at {}: {}", url, sent.error().message);
+  }
+}
+
+Task<Result<Json>> LoadChannel::send(JsonObject message) {
+  if (std::string url = sources_.leader_url(); url != leader_url_ || !leader_) {
+    // The leader's certificate is for its Service, not its address, and it learns nothing secret.
+    CO_TRY_LET(client, http::Client::create(url, {.insecure = true}));
+    leader_ = std::make_shared<http::Client>(std::move(client));
+    leader_url_ = std::move(url);
+    leader_knows_all_ = false;
+  }
+  message["version"] = protocol_version;
+  message["gateway"] = id_;
+  http::Request request{.method = "POST",
+                        .target = std::string(path),
+                        .body = to_string(Json(std::move(message))),
+                        .timeout = 1s};
+  request.headers.add(signature_header, hmac_sha256_hex(password_, request.body));
+  const std::shared_ptr<http::Client> leader = leader_;
+  CO_TRY_LET(response, co_await leader->fetch(request));
+  if (!response.ok()) co_return fail(Fault::unavailable, "{}", trim(response.body));
+  co_return parse_json(response.body);
+}
+
+Result<std::string> LoadChannel::receive(std::string_view signature, std::string_view body) {
+  if (!secrets_equal(signature, hmac_sha256_hex(password_, body))) {
+    return fail(Fault::unauthorized, "wrong signature; all gateways must have the same password");
+  }
+  TRY_LET(json, parse_json(body));
+  const View message = json;
+  const Instant now = Clock::now();
+  const std::string gateway = message["gateway"].string();
+  // A report that is played again, or overtaken, changes nothing.
+  if (const auto sequence = message["sequence"].integer(); sequence > sequences_seen_[gateway]) {
+    sequences_seen_[gateway] = sequence;
+    Tallies tallies = read_tallies(message["functions"]);
+    std::erase_if(tallies, [this](const auto& entry) { return !catalog_.find(entry.first); });
+    board_.post(gateway, tallies, now);
+  }
+  if (!message["totalsOf"].exists()) return "[]";
+  return to_string(Json(to_json(board_.totals(message["totalsOf"].text(), now))));
+}
+
+Task<Tallies> LoadChannel::totals(std::string ns) {
+  Tallies own = measure(Clock::now());
+  if (!sources_.leader_url().empty()) {
+    std::erase_if(own, [&](const auto& entry) { return entry.first.ns != ns; });
+    JsonObject message{{"sequence", ++sequence_}, {"functions", to_json(own)}, {"totalsOf", ns}};
+    if (const auto reply = co_await send(std::move(message))) co_return read_tallies(*reply);
+  }
+  co_return board_.totals(ns, Clock::now());
+}
+
+}  // namespace davit::loops

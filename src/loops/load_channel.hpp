@@ -1,0 +1,59 @@
+#pragma once
+
+#include "loops/load_board.hpp"
+#include "net/http/client.hpp"
+#include "net/sync.hpp"
+#include "workload/live.hpp"
+
+namespace davit::loops {
+
+constexpr Duration tick = 250ms;
+
+/// Measures this gateway's load and brings it to the leader's board. Reports are signed with the
+/// password that all gateways share, which itself is never sent.
+class LoadChannel {
+ public:
+  static constexpr std::string_view path = "/system/davit/load";
+  static constexpr std::string_view signature_header = "X-Davit-Signature";
+
+  struct Sources {
+    std::function<std::vector<CallCount>()> counts;
+    std::function<std::string()> leader_url;  // Empty when there is no other leader.
+  };
+
+  LoadChannel(Catalog& catalog, Sources sources, std::string password);
+
+  Task<> run();
+  /// Answers another gateway's report.
+  Result<std::string> receive(std::string_view signature, std::string_view body);
+
+  /// Whole only on the leader.
+  const LoadBoard& board() const { return board_; }
+  /// Over all gateways, or if the leader cannot be reached, over this one.
+  Task<Tallies> totals(std::string ns);
+  /// Ends once this gateway's load has next been measured.
+  Task<bool> next_tick() { return ticked_.wait(); }
+
+ private:
+  Tallies measure(Instant now);
+  Task<> report(Tallies tallies);
+  Task<Result<Json>> send(JsonObject message);
+
+  const Catalog& catalog_;
+  Sources sources_;
+  std::string password_;
+  std::string id_;
+  std::int64_t sequence_ = 0;
+  std::map<std::string, std::int64_t> sequences_seen_;
+  std::map<Key, scaling::LoadMeter> meters_;
+  LoadBoard board_;
+  Condition ticked_;
+
+  std::string leader_url_;
+  std::shared_ptr<http::Client> leader_;
+  bool leader_knows_all_ = false;
+  bool complained_ = false;
+  Job reporter_;
+};
+
+}  // namespace davit::loops

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/metrics.hpp"
+#include "loops/call_history.hpp"
+#include "loops/load_channel.hpp"
+#include "loops/orders.hpp"
+#include "scaling/autoscaler.hpp"
+
+namespace davit::loops {
+
+/// The leader's loop: gathers each workload's demand, asks its autoscaler, and places the orders.
+class Scaler {
+ public:
+  Scaler(Runtime& runtime, LoadChannel& channel, scaling::Defaults defaults)
+      : runtime_(runtime), channel_(channel), defaults_(defaults) {}
+
+  /// Runs for one term as leader, until cancelled.
+  Task<> run();
+  /// Stores what has been learned since the last save. Call it while still the leader.
+  Task<> save_history();
+
+  void write_metrics(MetricsPage& page) const;
+
+ private:
+  using Autoscalers = std::map<Key, scaling::Autoscaler>;
+
+  void decide(Autoscalers& autoscalers, Orders& orders);
+  scaling::Demand demand_on(const LiveWorkload& live, const Tally& tally);
+  Task<> keep_history();
+  Task<> poll_usage();
+
+  Runtime& runtime_;
+  LoadChannel& channel_;
+  scaling::Defaults defaults_;
+  std::optional<CallHistory> history_;  // Once it is loaded.
+  StringMap saved_history_;
+  Usages usages_;
+};
+
+}  // namespace davit::loops
