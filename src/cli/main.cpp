@@ -1,6 +1,7 @@
 #include "cli/client/commands.hpp"
 #include "cli/command.hpp"
 #include "cli/offline/commands.hpp"
+#include "cli/server/commands.hpp"
 
 namespace davit::cli {
 namespace {
@@ -11,6 +12,9 @@ Command program() {
           .examples = {"davit up examples/hello", "davit deploy --help"},
           .subcommands = {
               // On a server.
+              up_command(),
+              serve_command(),
+              import_command(),
 
               // Through a server's REST API.
               deploy_command(),

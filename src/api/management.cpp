@@ -1,0 +1,161 @@
+#include "api/management.hpp"
+
+#include <sys/utsname.h>
+
+#include "api/routes.hpp"
+#include "base/on_exit.hpp"
+#include "base/version.hpp"
+
+namespace davit::api {
+namespace {
+
+constexpr std::size_t max_body_bytes = std::size_t{4} << 20U;
+constexpr Duration patience_with_body = 30s;
+
+Reply tell_version(Request& request) {
+  utsname system{};
+  ::uname(&system);
+  const JsonObject build{{"release", version()}, {"sha", commit()}};
+  const JsonObject provider{{"provider", "davit"},
+                            {"orchestration", request.runtime().orchestration()},
+                            {"version", build}};
+  co_return json_reply(JsonObject{
+      {"provider", provider}, {"version", build}, {"arch", std::string_view(system.machine)}});
+}
+
+struct Route {
+  std::string_view method;
+  std::string_view path;  // One that ends in a slash is followed by a name.
+  Reply (*handler)(Request&);
+
+  bool takes_name() const { return path.ends_with('/'); }
+  bool matches(std::string_view given) const {
+    return takes_name() ? given.starts_with(path) : given == path;
+  }
+};
+
+constexpr auto routes = std::to_array<Route>({
+    {"GET", "/system/functions", list_functions},
+    {"POST", "/system/functions", create_function},
+    {"PUT", "/system/functions", replace_function},
+    {"DELETE", "/system/functions", remove_function},
+    {"GET", "/system/function/", describe_function},
+    {"POST", "/system/scale-function/", scale_function},
+    {"POST", "/system/alert", scale_on_alert},
+    {"GET", "/system/info", tell_version},
+    {"GET", "/system/logs", nullptr},  // It streams.
+    {"GET", "/system/secrets", list_secrets},
+    {"POST", "/system/secrets", create_secret},
+    {"PUT", "/system/secrets", replace_secret},
+    {"DELETE", "/system/secrets", remove_secret},
+    {"GET", "/system/namespaces", list_namespaces},
+    {"POST", "/system/namespace", create_namespace},
+    {"GET", "/system/namespace/", describe_namespace},
+    {"PUT", "/system/namespace/", replace_namespace},
+    {"DELETE", "/system/namespace/", remove_namespace},
+});
+
+http::Response no_route(std::string_view path) {
+  Strings allowed;
+  for (const Route& route : routes) {
+    if (route.matches(path)) allowed.emplace_back(route.method);
+  }
+  if (allowed.empty()) return http::text_response(404, "there is no such route");
+  http::Response response = http::text_response(405, "use " + join(allowed, " or "));
+  response.headers.add("Allow", join(allowed, ", "));
+  return response;
+}
+
+/// Functions serve pages from this origin, and a browser would lend them the password.
+bool is_from_browser(const http::Headers& headers) {
+  const std::string_view agent = headers["User-Agent"];
+  return headers.find("Origin") || headers.find("Sec-Fetch-Site") ||
+         (agent.starts_with("Mozilla/") && !agent.contains("PowerShell"));
+}
+
+Task<Result<std::string>> read_body(http::Exchange& exchange) {
+  return exchange.body().read_all(max_body_bytes, after(patience_with_body));
+}
+
+Reply answer(const Route& route, Request& request, http::Exchange& exchange) {
+  CO_TRY_LET(text, co_await read_body(exchange));
+  CO_TRY_LET(body, parse_body(text));
+  request.body = std::move(body);
+  co_return co_await route.handler(request);
+}
+
+Task<> respond(http::Exchange& exchange, Result<http::Response> reply) {
+  return exchange.respond(reply ? std::move(*reply) : http::error_response(reply.error()));
+}
+
+}  // namespace
+
+Task<> Management::handle(http::Exchange& exchange) {
+  const http::Head& head = exchange.request();
+  if (head.path() == loops::LoadChannel::path &&
+      head.headers.find(loops::LoadChannel::signature_header)) {
+    co_await respond(exchange, co_await take_load_report(exchange));
+  } else if (auto refusal = refuse(head)) {
+    co_await exchange.respond(std::move(*refusal));
+  } else {
+    co_await dispatch(exchange);
+  }
+}
+
+std::optional<http::Response> Management::refuse(const http::Head& head) const {
+  const std::string_view path = head.path();
+  if (path == "/") return http::Response{301, {{"Location", "/ui/"}}};
+  if (path.starts_with("/async-function/")) {
+    return http::text_response(501, "asynchronous calls are not served; use /function/");
+  }
+  if (!path.starts_with("/system/")) {
+    return http::text_response(404, "there is nothing here; functions are at /function/NAME");
+  }
+  if (is_from_browser(head.headers)) {
+    return http::text_response(403,
+                               "the management API does not answer browsers; use davit, "
+                               "faas-cli or curl");
+  }
+  if (credentials_.accept(head.headers["Authorization"])) return std::nullopt;
+  http::Response response = http::text_response(401, "wrong or missing password; run davit login");
+  response.headers.add("WWW-Authenticate", R"(Basic realm="Restricted")");
+  return response;
+}
+
+Task<> Management::dispatch(http::Exchange& exchange) {
+  const http::Head& head = exchange.request();
+  std::string_view path = head.path();
+  if (path.ends_with('/')) path.remove_suffix(1);
+  const auto* route = std::ranges::find_if(
+      routes, [&](const Route& each) { return each.method == head.method && each.matches(path); });
+  if (route == routes.end()) co_return co_await exchange.respond(no_route(path));
+
+  const OnExit measure([&, began = Clock::now()] {
+    durations_[{route->path, route->method, exchange.status()}].record(Clock::now() - began);
+  });
+  Request request{backend_, http::percent_decode(path.substr(route->path.size())).value_or(""),
+                  http::parse_query(head.query())};
+  if (route->handler == nullptr) co_return co_await send_logs(request, exchange);
+  co_await respond(exchange, co_await answer(*route, request, exchange));
+}
+
+Reply Management::take_load_report(http::Exchange& exchange) {
+  CO_TRY_LET(body, co_await read_body(exchange));
+  const auto signature = exchange.request().headers[loops::LoadChannel::signature_header];
+  CO_TRY_LET(reply, backend_.load.receive(signature, body));
+  co_return http::json_response(std::move(reply));
+}
+
+void Management::write_metrics(MetricsPage& page) const {
+  for (const auto& [series, durations] : durations_) {
+    const std::string code = std::to_string(series.status);
+    const MetricsPage::Labels labels = {
+        {"code", code}, {"method", series.method}, {"path", series.path}};
+    page.counter({"provider_http_requests_total", "Management requests that have ended."}, labels,
+                 durations.count());
+    page.histogram({"provider_http_request_duration_seconds", "Time spent on management requests."},
+                   labels, durations);
+  }
+}
+
+}  // namespace davit::api

@@ -1,0 +1,72 @@
+#include "api/request.hpp"
+
+namespace davit::api {
+namespace {
+
+constexpr std::size_t max_warnings = 20;
+
+// Go's JSON library matches keys in any case, and clients have come to rely on it.
+JsonObject respelled(const JsonObject& object) {
+  static constexpr auto known = std::to_array<std::string_view>(
+      {"service", "image",        "namespace",   "envProcess", "envVars",  "constraints",
+       "secrets", "labels",       "annotations", "limits",     "requests", "readOnlyRootFilesystem",
+       "workDir", "functionName", "serviceName", "replicas",   "pool",     "name",
+       "value",   "rawValue",     "alerts",      "memory",     "cpu"});
+  JsonObject result;
+  for (const auto& [key, value] : object) {
+    const auto* match = std::ranges::find_if(
+        known, [&](std::string_view name) { return equals_ignoring_case(name, key); });
+    const std::string_view name = match != known.end() ? *match : std::string_view(key);
+    const bool holds_resources = value.is_object() && (name == "limits" || name == "requests");
+    result[name] = holds_resources ? Json(respelled(value.get_object())) : value;
+  }
+  return result;
+}
+
+}  // namespace
+
+Result<Json> parse_body(std::string_view text) {
+  if (trim(text).empty()) return JsonObject();
+  const auto json = parse_json(text);
+  if (!json) return fail(Fault::invalid, "the body is not JSON: {}", json.error().message);
+  if (!json->is_object()) return fail(Fault::invalid, "the body must be a JSON object");
+  return respelled(json->get_object());
+}
+
+Result<> check_namespace_name(std::string_view name) {
+  if (!is_dns_label(name)) {
+    return fail(Fault::invalid, "namespace: {} is not a namespace; {}", quote(name),
+                dns_label_rule);
+  }
+  if (name == "kube-system")
+    return fail(Fault::invalid, "namespace: kube-system is not for functions");
+  return {};
+}
+
+Task<Result<std::string>> Request::admitted_namespace() {
+  const std::string in_body = field("namespace").text();
+  const std::string in_query(lookup(query, "namespace"));
+  CO_TRY(problems.verdict());
+  if (!in_body.empty() && !in_query.empty() && in_body != in_query) {
+    co_return fail(Fault::invalid, "namespace: the body says {} and the query {}", quote(in_body),
+                   quote(in_query));
+  }
+  std::string ns = in_body.empty() ? in_query : in_body;
+  if (ns.empty()) ns = backend.default_namespace;
+  CO_TRY(check_namespace_name(ns));
+  CO_TRY(co_await runtime().admit_namespace(ns));
+  co_return ns;
+}
+
+http::Response json_reply(const Json& json) { return http::json_response(to_string(json)); }
+
+http::Response accepted(const Strings& warnings) {
+  http::Response response{202};
+  for (const std::string& text :
+       std::span(warnings).first(std::min(warnings.size(), max_warnings))) {
+    response.headers.add("Warning", "299 - " + to_string(Json(one_line(text))));
+  }
+  return response;
+}
+
+}  // namespace davit::api

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/field.hpp"
+#include "loops/load_channel.hpp"
+#include "net/http/exchange.hpp"
+#include "runtime/runtime.hpp"
+
+namespace davit::api {
+
+struct Backend {
+  Runtime& runtime;
+  loops::LoadChannel& load;
+  std::string default_namespace;
+};
+
+/// A management request that has passed authentication, with its body read.
+struct Request {
+  Backend& backend;
+  std::string name;  // The last part of the path, on routes that have one.
+  StringMap query;
+  Json body;  // An object. Its keys are spelled as the API's, whatever case they came in.
+  Problems problems;
+
+  Runtime& runtime() const { return backend.runtime; }
+  Field field(std::string_view key) { return Field(body, problems)[key]; }
+  /// The namespace of the query or the body, else the default. It fails for one that is not open
+  /// to functions, and first for any problem that reading the fields has raised.
+  Task<Result<std::string>> admitted_namespace();
+};
+
+using Reply = Task<Result<http::Response>>;
+
+Result<Json> parse_body(std::string_view text);
+Result<> check_namespace_name(std::string_view name);
+
+http::Response json_reply(const Json& json);
+/// 202, with a Warning header for each of `warnings`.
+http::Response accepted(const Strings& warnings = {});
+
+}  // namespace davit::api

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "api/request.hpp"
+
+// The handlers of the management API. docs/api.md describes each.
+namespace davit::api {
+
+Reply list_functions(Request& request);
+Reply describe_function(Request& request);
+Reply create_function(Request& request);
+Reply replace_function(Request& request);
+Reply remove_function(Request& request);
+
+Reply scale_function(Request& request);
+Reply scale_on_alert(Request& request);
+
+Reply list_secrets(Request& request);
+Reply create_secret(Request& request);
+Reply replace_secret(Request& request);
+Reply remove_secret(Request& request);
+
+Reply list_namespaces(Request& request);
+Reply describe_namespace(Request& request);
+Reply create_namespace(Request& request);
+Reply replace_namespace(Request& request);
+Reply remove_namespace(Request& request);
+
+/// Streams its own reply.
+Task<> send_logs(Request& request, http::Exchange& exchange);
+
+/// The function that `name` means in the request's namespace. It may not exist.
+Task<Result<Key>> function_key(Request& request, std::string name);
+
+}  // namespace davit::api

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace davit::cli {
+
+Command up_command();
+Command serve_command();
+Command import_command();
+
+}  // namespace davit::cli

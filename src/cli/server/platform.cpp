@@ -1,0 +1,143 @@
+#include "cli/server/platform.hpp"
+
+#include <sched.h>
+
+#include <cstdlib>
+
+#include "base/log.hpp"
+#include "net/process.hpp"
+
+namespace davit::cli {
+namespace {
+
+// One thread carries tens of thousands of calls a second, and a pod sees all its node's cores.
+constexpr int most_threads_by_default = 4;
+
+std::size_t thread_count(int asked) {
+  if (asked > 0) return asked;
+  cpu_set_t cores{};
+  ::sched_getaffinity(0, sizeof cores, &cores);
+  return std::clamp(CPU_COUNT(&cores), 1, most_threads_by_default);
+}
+
+Result<UniqueFd> listen_at(std::string_view text) {
+  TRY_LET(address, net::parse_address(text));
+  return net::listen_on(address);
+}
+
+Task<> leave_on_signal() {
+  co_await net::stop_signal();
+  log::warn("stopping at once");
+  std::_Exit(1);
+}
+
+}  // namespace
+
+Flags PlatformOptions::flags() {
+  return {
+      {"--listen", &listen, "Address for calls and the management API"},
+      {"--metrics-listen", &metrics_listen, "Address for Prometheus metrics; none by default"},
+      {"--function-namespace", &function_namespace, "Namespace of functions that name none"},
+      {"--threads", &threads, "Threads that serve calls; 0 is one for each core, up to 4"},
+      {"--default-scale-target", &scaling.target, "Load for each replica, where no label says"},
+      {"--scale-down-window", &scaling.down_window,
+       "How long load must stay low, where no label says"},
+      {"--max-waiting", &limits.max_waiting, "Calls that may wait for each function"},
+      {"--max-wait", &limits.max_wait, "How long a call may wait for a replica"},
+      {"--tls-cert", &tls_certificate, "PEM certificate chain, to serve HTTPS"},
+      {"--tls-key", &tls_key, "PEM key of that certificate"},
+  };
+}
+
+Result<> PlatformOptions::check() const {
+  if (const auto address = net::parse_address(listen); !address) {
+    return fail_while("--listen", address.error());
+  }
+  if (const auto address = net::parse_address(metrics_listen);
+      !address && !metrics_listen.empty()) {
+    return fail_while("--metrics-listen", address.error());
+  }
+  if (!is_dns_label(function_namespace)) {
+    return fail(Fault::invalid, "--function-namespace: {}", dns_label_rule);
+  }
+  if (threads < 0 || threads > 256) return fail(Fault::invalid, "--threads must be 0 to 256");
+  if (!(scaling.target > 0)) return fail(Fault::invalid, "--default-scale-target must be above 0");
+  if (limits.max_waiting < 1) return fail(Fault::invalid, "--max-waiting must be 1 or more");
+  if (tls_certificate.empty() != tls_key.empty()) {
+    return fail(Fault::invalid, "--tls-cert and --tls-key go together");
+  }
+  return {};
+}
+
+Result<Platform::Doors> Platform::Doors::open(const PlatformOptions& options) {
+  Doors doors;
+  if (!options.tls_key.empty()) {
+    TRY_LET(certificate, read_file(options.tls_certificate));
+    TRY_LET(key, read_file(options.tls_key));
+    TRY_LET(tls, net::TlsContext::for_server({std::move(certificate), std::move(key)}));
+    doors.tls = [tls](int socket) { return tls.accept(socket); };
+  }
+  TRY_LET(gateway, listen_at(options.listen));
+  doors.gateway = std::move(gateway);
+  if (!options.metrics_listen.empty()) {
+    TRY_LET(metrics, listen_at(options.metrics_listen));
+    log::info("metrics are at http://{}/metrics", to_string(net::local_address(metrics.get())));
+    doors.metrics = std::move(metrics);
+  }
+  return doors;
+}
+
+std::string Platform::Doors::url(const std::string& host) const {
+  net::Address address = net::local_address(gateway.get());
+  if (address.host == "::" || address.host == "0.0.0.0") address.host = host;
+  return fmt::format("{}://{}", tls ? "https" : "http", to_string(address));
+}
+
+Platform::Platform(const PlatformOptions& options, Doors doors, Runtime& runtime,
+                   const gateway::Credentials& credentials, std::function<std::string()> leader_url)
+    : runtime_(runtime),
+      max_wait_(options.limits.max_wait),
+      gateway_({thread_count(options.threads), options.function_namespace, credentials,
+                options.limits, std::move(doors.tls)},
+               runtime.catalog()),
+      channel_(runtime.catalog(), {[this] { return gateway_.counts(); }, std::move(leader_url)},
+               credentials.password),
+      wakes_(runtime),
+      scaler_(runtime, channel_, options.scaling),
+      management_({runtime, channel_, options.function_namespace}, credentials),
+      metrics_server_(Loop::current(), std::bind_front(&Platform::serve_metrics, this)) {
+  gateway_.start(std::move(doors.gateway), {std::bind_front(&api::Management::handle, &management_),
+                                            std::bind_front(&loops::Orders::wake, &wakes_)});
+  background_.start(channel_.run());
+  if (doors.metrics) {
+    background_.start(http::Server::accept(std::move(doors.metrics), {&metrics_server_}));
+  }
+}
+
+Task<> Platform::drain() {
+  log::info("stopping: finishing the calls under way");
+  Duration longest{};
+  for (const auto& [key, live] : runtime_.catalog().all()) {
+    longest = std::max(longest, live->traffic.deadline);
+  }
+  background_.start(leave_on_signal());
+  co_await gateway_.drain(after(longest + max_wait_));
+}
+
+Task<> Platform::serve_metrics(http::Exchange& exchange) {
+  if (exchange.request().path() != "/metrics") {
+    return exchange.respond(http::text_response(404, "the metrics are at /metrics"));
+  }
+  MetricsPage page;
+  gateway_.write_metrics(page);
+  scaler_.write_metrics(page);
+  management_.write_metrics(page);
+  return exchange.respond({200, {{"Content-Type", MetricsPage::content_type}}, page.text()});
+}
+
+void become_server() {
+  net::take_over_signals();
+  net::raise_descriptor_limit();
+}
+
+}  // namespace davit::cli

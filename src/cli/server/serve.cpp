@@ -1,0 +1,148 @@
+#include "base/log.hpp"
+#include "base/version.hpp"
+#include "cli/server/cluster_access.hpp"
+#include "cli/server/commands.hpp"
+#include "cli/server/platform.hpp"
+#include "kube/election.hpp"
+#include "net/process.hpp"
+#include "runtime/kubernetes/kubernetes_runtime.hpp"
+
+namespace davit::cli {
+namespace {
+
+struct ServeOptions {
+  PlatformOptions platform{.listen = ":8080"};
+  kube::ConfigChoice cluster;
+  kubernetes::Settings settings;
+  std::string user = "admin";
+  Path password_file;
+  std::string namespaces;
+  std::string kinds;
+  std::string advertise_ip;
+  Path kubelet_authority;
+  bool kubelet_insecure = false;
+};
+
+Result<kubernetes::Settings> settings_of(const ServeOptions& options) {
+  TRY(options.platform.check());
+  kubernetes::Settings settings = options.settings;
+  settings.function_namespace = options.platform.function_namespace;
+  settings.kinds = split(options.kinds, ',');
+  for (const std::string& kind : settings.kinds) {
+    if (kind != "openfaas") {
+      return fail(Fault::invalid, "--kinds: {} is not a kind that Davit serves; it serves openfaas",
+                  quote(kind));
+    }
+  }
+  const Strings listed = split(options.namespaces, ',');
+  std::set<std::string> namespaces(listed.begin(), listed.end());
+  if (!namespaces.empty()) namespaces.insert(settings.function_namespace);
+  settings.namespaces.assign(namespaces.begin(), namespaces.end());
+  namespaces.insert(settings.system_namespace);
+  for (const std::string& name : namespaces) {
+    if (!is_dns_label(name)) {
+      return fail(Fault::invalid, "{} is not a namespace; {}", quote(name), dns_label_rule);
+    }
+  }
+  return settings;
+}
+
+Result<gateway::Credentials> credentials_of(const ServeOptions& options) {
+  TRY_LET(text, read_text_file(options.password_file));
+  if (trim(text).empty())
+    return fail(Fault::invalid, "{} is empty", options.password_file.string());
+  return gateway::Credentials{options.user, std::string(trim(text))};
+}
+
+Result<usage::KubeletTrust> kubelet_trust_of(const ServeOptions& options) {
+  usage::KubeletTrust trust{.insecure = options.kubelet_insecure};
+  if (!options.kubelet_authority.empty()) {
+    TRY_LET(authority, read_file(options.kubelet_authority));
+    trust.authority = std::move(authority);
+  }
+  return trust;
+}
+
+/// The address from which the API server is reached is one that the other gateways can reach too.
+Task<std::string> own_ip(const kube::Api& api) {
+  const auto url = http::parse_url(api.config().server);
+  const auto socket = co_await net::resolve_and_connect(url->address, after(5s));
+  co_return socket ? net::local_address(socket->fd()).host : "127.0.0.1";
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+Task<> note_when_done(Task<> task, bool& done) {
+  co_await task;
+  done = true;
+}
+
+Task<Result<Exit>> serve(const ServeOptions& options) {
+  const auto settings = settings_of(options);
+  if (!settings) co_return wrong_usage(settings.error().message);
+  become_server();
+  CO_TRY_LET(credentials, credentials_of(options));
+  CO_TRY_LET(trust, kubelet_trust_of(options));
+  CO_TRY_LET(api, connect_to_cluster(options.cluster));
+  CO_TRY_LET(doors, Platform::Doors::open(options.platform));
+  log::info("davit {} is reading the cluster at {}", version(), api->config().server);
+
+  // Until the routes are known, callers wait in the listener's backlog and probes fail.
+  kubernetes::KubernetesRuntime runtime(*api, *settings, std::move(trust));
+  bool synced = false;
+  co_await first_of(note_when_done(runtime.sync(), synced), net::stop_signal());
+  if (!synced) co_return Exit::done;
+
+  const std::string url =
+      doors.url(options.advertise_ip.empty() ? co_await own_ip(*api) : options.advertise_ip);
+  kube::Election election(*api, {settings->system_namespace, "davit"},
+                          {fmt::format("{}@{}", host_name(), cut(url, "://").after), url});
+  Platform platform(options.platform, std::move(doors), runtime, credentials,
+                    [&] { return election.leader_url(); });
+  log::info("listening at {}", url);
+  Job campaign;
+  campaign.start(
+      election.run([&] { return first_of(runtime.reconcile(), platform.scaler().run()); }));
+
+  co_await net::stop_signal();
+  co_await first_of(platform.scaler().save_history(), sleep_for(3s));
+  campaign.cancel();
+  Jobs last_jobs;
+  last_jobs.start(election.resign());
+  last_jobs.start(platform.drain());
+  co_await last_jobs.join();
+  co_return Exit::done;
+}
+
+}  // namespace
+
+Command serve_command() {
+  auto options = std::make_shared<ServeOptions>();
+  kubernetes::Settings& settings = options->settings;
+  const Flags flags = {
+      {"--password-file", &options->password_file, "File with the API's password", Need::required},
+      {"--user", &options->user, "The API's user"},
+      {"--system-namespace", &settings.system_namespace, "Namespace of Profiles and Davit's Lease"},
+      {"--namespaces", &options->namespaces, "Namespaces to watch, with commas; all by default"},
+      {"--kinds", &options->kinds,
+       "Kinds to serve, with commas; by default those whose CRDs are Davit's own"},
+      {"--image-pull-policy",
+       Choice{&settings.image_pull_policy, {"Always", "IfNotPresent", "Never"}},
+       "Pull policy of functions' images"},
+      {"--advertise-ip", &options->advertise_ip, "Where the other gateways reach this one"},
+      {"--kubelet-ca", &options->kubelet_authority,
+       "CA of the kubelets, if it is not the cluster's"},
+      {"--kubelet-insecure-tls", &options->kubelet_insecure, "Do not check kubelets' certificates"},
+  };
+  return {.name = "serve",
+          .help = "Be the gateway, API, operator and autoscaler of a Kubernetes cluster",
+          .examples = {"davit serve --listen 127.0.0.1:8080 --password-file ./password"},
+          .flags = flags + options->platform.flags() + cluster_flags(options->cluster),
+          .run = run_with(options, serve)};
+}
+
+}  // namespace davit::cli
