@@ -36,10 +36,10 @@ std::optional<std::string> from_base64(std::string_view text) {
   const std::size_t padding = compact.size() - (compact.find_last_not_of('=') + 1);
   if (padding > 2 || compact.find('=') < compact.size() - padding) return std::nullopt;
   std::string bytes(compact.size() / 4 * 3, '\0');
-  if (EVP_DecodeBlock(writable_bytes(bytes), bytes_of(compact), static_cast<int>(compact.size())) <
-      0) {
-    return std::nullopt;
-  }
+  const int length = static_cast<int>(compact.size());
+  // OpenSSL passes over some characters at either end, and then gives fewer bytes.
+  const int decoded = EVP_DecodeBlock(writable_bytes(bytes), bytes_of(compact), length);
+  if (length % 4 != 0 || decoded != std::ssize(bytes)) return std::nullopt;
   bytes.resize(bytes.size() - padding);
   return bytes;
 }

@@ -12,7 +12,10 @@ std::string to_string(const Problem& problem) {
 }
 
 void Problems::add(Severity severity, Position at, std::string message) {
-  if (severity == Severity::error) ++error_count_;
+  if (severity == Severity::error) {
+    ++error_count_;
+    last_error_ = message;
+  }
   // Reading one field in two ways must not tell of its fault twice.
   const auto recent = std::span(all_).last(std::min<std::size_t>(all_.size(), 32));
   if (std::ranges::any_of(recent, [&](const Problem& known) {
@@ -55,8 +58,14 @@ Field Field::child(View value, std::size_t index, std::string path) const {
 
 Field Field::operator[](std::string_view key) const {
   const JsonObject& object = value_.members();
-  Field result = child(value_[key], object.find(key) - object.begin(),
-                       fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", one_line(key)));
+  const auto* found = object.find(key);
+  if (found == object.end() && any_case_) {
+    found =
+        std::ranges::find_if(object, [&](const auto& each) { return same_key(each.key(), key); });
+  }
+  Field result =
+      child(found != object.end() ? View(found->value()) : View(), found - object.begin(),
+            fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", one_line(key)));
   result.key_ = key;
   return result;
 }
@@ -73,6 +82,16 @@ Field Field::as_root() const {
   Field result = *this;
   result.path_.clear();
   return result;
+}
+
+Field Field::in_any_case() const {
+  Field result = *this;
+  result.any_case_ = true;
+  return result;
+}
+
+bool Field::same_key(std::string_view a, std::string_view b) const {
+  return any_case_ ? equals_ignoring_case(a, b) : a == b;
 }
 
 std::vector<Field> Field::items() const {
@@ -93,13 +112,12 @@ std::vector<Field> Field::members() const {
 
 void Field::expect_keys(std::span<const std::string_view> known, Severity severity) const {
   for (const Field& member : members()) {
-    if (std::ranges::find(known, member.key_) != known.end()) continue;
+    if (std::ranges::any_of(known, [&](auto key) { return same_key(key, member.key_); })) continue;
     const auto meant = nearest(member.key_, known);
     const bool placed = member.origin_ != nullptr && !embedded_;
-    member.report(severity, placed ? member.origin_->key_at : at_,
-                  meant
-                      ? fmt::format("unknown key; did you mean \"{}\"?", *meant)
-                      : fmt::format("unknown key; the known ones are {}", fmt::join(known, ", ")));
+    const std::string hint = meant ? fmt::format("did you mean \"{}\"?", *meant)
+                                   : fmt::format("the known ones are {}", fmt::join(known, ", "));
+    member.report(severity, placed ? member.origin_->key_at : at_, "unknown key; " + hint);
   }
 }
 

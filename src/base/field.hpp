@@ -31,6 +31,7 @@ class Problems {
 
   const std::vector<Problem>& all() const { return all_; }
   std::size_t error_count() const { return error_count_; }
+  const std::string& last_error() const { return last_error_; }
   Strings messages(Severity severity) const;
   /// Fails with the errors, if there are any.
   Result<> verdict() const;
@@ -39,6 +40,7 @@ class Problems {
   std::string file_;
   std::vector<Problem> all_;
   std::size_t error_count_ = 0;
+  std::string last_error_;
 };
 
 /// One value of a user's input, with its path and position. A reader that meets the wrong type
@@ -57,6 +59,8 @@ class Field {
   Field embedded(const Document& document) const;
   /// The same value, with the paths in messages starting here.
   Field as_root() const;
+  /// The same mapping, with its own keys matched whatever their case.
+  Field in_any_case() const;
 
   bool present() const { return value_.exists(); }
   View view() const { return value_; }
@@ -98,6 +102,7 @@ class Field {
 
  private:
   Field child(View value, std::size_t index, std::string path) const;
+  bool same_key(std::string_view a, std::string_view b) const;
   void report(Severity severity, Position at, std::string_view message) const;
   void wrong_type(std::string_view expected) const;
   template <class Parse>
@@ -107,6 +112,7 @@ class Field {
   const Origin* origin_ = nullptr;
   Position at_;
   bool embedded_ = false;  // Positions inside a scalar are not the file's.
+  bool any_case_ = false;
   std::string key_;
   std::string path_;
   Problems* problems_;

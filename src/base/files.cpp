@@ -37,7 +37,7 @@ Result<std::string> read_file(const Path& path, std::size_t limit) {
     if (count < 0) return fail_errno(doing);
     content.append(block.data(), count);
     if (content.size() > limit) {
-      return fail(Fault::too_large, "{}: it is over the limit of {} MiB", doing, limit >> 20U);
+      return fail(Fault::too_large, "{}: it is over the limit of {}", doing, format_bytes(limit));
     }
   }
   return content;

@@ -118,6 +118,13 @@ std::string quote(std::string_view text) {
                      text.size() > longest ? "..." : "");
 }
 
+std::string format_bytes(std::size_t count) {
+  constexpr std::size_t kib = 1024;
+  if (count == 0 || count % kib != 0) return fmt::format("{} bytes", count);
+  if (count % (kib * kib) != 0) return fmt::format("{} KiB", count / kib);
+  return fmt::format("{} MiB", count / (kib * kib));
+}
+
 std::string one_line(std::string_view text) {
   std::string result = mend_utf8(text);
   std::ranges::replace_if(result, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');

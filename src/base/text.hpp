@@ -54,6 +54,9 @@ std::optional<bool> parse_flag(std::string_view text);
 /// Users' text for a message: in quotes, on one line, and cut short if it is long.
 std::string quote(std::string_view text);
 
+/// A limit for a message, in the largest unit that gives a whole number: "64 KiB".
+std::string format_bytes(std::size_t count);
+
 /// Replaces control characters, so that text can go in a header, a table or a log line.
 std::string one_line(std::string_view text);
 

@@ -39,6 +39,12 @@ std::optional<std::int64_t> yaml_integer(std::string_view text) {
   return negative ? -value : value;
 }
 
+/// The mark's index counts characters, not bytes, so the place is found by its line.
+bool is_indented_by_tab(std::string_view text, const yaml_mark_t& mark) {
+  for (std::size_t line = 0; line < mark.line; ++line) text = cut(text, "\n").after;
+  return text.find_first_not_of(' ') == mark.column && text.substr(mark.column).starts_with('\t');
+}
+
 /// Builds the documents of one stretch of text from libyaml's events.
 class Loader {
  public:
@@ -90,7 +96,7 @@ class Loader {
       const auto before = text_.substr(0, parser_.problem_offset);
       error.at = {first_line_ + static_cast<int>(std::ranges::count(before, '\n')),
                   static_cast<int>(before.size() - before.rfind('\n'))};
-    } else if (const auto at = parser_.problem_mark.index; at < text_.size() && text_[at] == '\t') {
+    } else if (is_indented_by_tab(text_, parser_.problem_mark)) {
       error.message = "a tab cannot indent YAML; use spaces";
     } else if (parser_.context != nullptr) {
       error.message += fmt::format(", {} that starts on line {}", parser_.context,
@@ -153,9 +159,12 @@ class Loader {
         tag.empty() ? data.style == YAML_PLAIN_SCALAR_STYLE
                     : is_one_of(tag, {YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG, YAML_NULL_TAG});
     result.json = typed ? plain_scalar(text) : Json(text);
-    // YAML reads an unquoted !gpu as a tag on nothing. Where it is a constraint, that would lose
-    // it.
-    if (text.empty() && tag.size() > 1 && tag.starts_with('!')) result.json = tag;
+    // YAML takes the ! of an unquoted `!gpu` or `! gpu` for a tag, which would lose or invert a
+    // constraint.
+    if (tag.starts_with('!') && text.empty() != (tag == "!") &&
+        data.style == YAML_PLAIN_SCALAR_STYLE) {
+      result.json = fmt::format("{}{}", tag, text);
+    }
     if (!result.json.is_string()) result.origin.spelling = text;
     bytes_ += text.size();
   }
@@ -287,7 +296,7 @@ Json plain_scalar(std::string_view text) {
   }
   if (const auto integer = yaml_integer(text)) return *integer;
   if (const auto number = parse_number(text)) return *number;
-  return Json(text);
+  return boost::json::string(text);
 }
 
 YamlFile load_yaml(std::string_view text) {

@@ -21,6 +21,12 @@ bool turned_away(const http::Head& reply) {
   return !origin.empty() && origin != "proxy";
 }
 
+std::string describe_deadline(const Traffic& traffic) {
+  const std::string length = format_duration(traffic.deadline);
+  if (!traffic.deadline_setting.empty()) return length + ", its " + traffic.deadline_setting;
+  return length + ", the default deadline; set exec_timeout in its environment to allow longer";
+}
+
 }  // namespace
 
 Call::Call(http::Exchange& caller, std::shared_ptr<Lane> lane, std::string_view target,
@@ -67,6 +73,7 @@ Task<> Call::run() {
     relay_.abandon();
     seat.reset();
     if (!may_retry(*setback)) co_return co_await caller_.respond(refusal_for(*setback));
+    if (times_lost_ == 0) deadline_ = never;  // It has not begun, and may have to wait again.
     if (setback->kind == Setback::Kind::unreachable) co_await sleep_for(retry_pause);
     now_ = Clock::now();
   }
@@ -96,10 +103,10 @@ Task<std::optional<Call::Setback>> Call::attempt(Lane::Seat& seat) {
   if (relay_.reply().status == 101 && !request.wants_websocket()) {
     co_return Setback{Setback::Kind::lost, "it switched protocols unasked"};
   }
-  if (!turned_away(relay_.reply()) || !relay_.can_replay()) co_return std::nullopt;
+  if (!turned_away(relay_.reply())) co_return std::nullopt;
   seat->full_until = now_ + retry_pause;
   co_await relay_.discard_reply(seat->connections);
-  co_return Setback{Setback::Kind::turned_away, "it is at its max_inflight"};
+  co_return Setback{Setback::Kind::turned_away, "a replica is at its max_inflight"};
 }
 
 // A slow function and a dead node both send nothing, but only the node stops acknowledging.
@@ -137,11 +144,8 @@ bool Call::may_retry(const Setback& setback) {
   if (!relay_.can_replay()) return false;
   switch (setback.kind) {
     case Setback::Kind::unsent: return true;
-    case Setback::Kind::turned_away:
-      deadline_ = never;  // It has not begun, and goes back to waiting.
-      return true;
+    case Setback::Kind::turned_away: return now_ < arrived_ + surroundings_.limits.max_wait;
     case Setback::Kind::unreachable:
-      if (times_lost_ == 0) deadline_ = never;
       give_up_connecting_ = std::min(give_up_connecting_, now_ + longest_silence);
       return now_ < give_up_connecting_;
     case Setback::Kind::lost:
@@ -155,20 +159,19 @@ bool Call::may_retry(const Setback& setback) {
 
 http::Response Call::refusal_for(const Setback& setback) const {
   const LiveWorkload& live = *lane_->route().live;
-  if (setback.kind == Setback::Kind::caller_failed)
-    return stamp_.refusal(400, "cannot read the request: " + setback.cause);
-  if (setback.kind != Setback::Kind::late) {
-    return stamp_.refusal(
-        502, fmt::format("no reply from a replica of {}: {}", to_string(live.key), setback.cause));
+  const std::string name = to_string(live.key);
+  switch (setback.kind) {
+    case Setback::Kind::caller_failed:
+      return stamp_.refusal(400, "cannot read the request: " + setback.cause);
+    case Setback::Kind::turned_away:
+      return stamp_.refusal(429, fmt::format("{} is busy: {}", name, setback.cause));
+    case Setback::Kind::late:
+      return stamp_.refusal(
+          504, fmt::format("{} did not reply within {}", name, describe_deadline(live.traffic)));
+    default:
+      return stamp_.refusal(502,
+                            fmt::format("no reply from a replica of {}: {}", name, setback.cause));
   }
-  const Traffic& traffic = live.traffic;
-  return stamp_.refusal(
-      504,
-      fmt::format("{} did not reply within {}, {}", to_string(live.key),
-                  format_duration(traffic.deadline),
-                  traffic.deadline_setting.empty()
-                      ? "the default deadline; set exec_timeout in its environment to allow longer"
-                      : "its " + traffic.deadline_setting));
 }
 
 }  // namespace davit::gateway

@@ -31,27 +31,40 @@ Gateway::Gateway(Options options, Catalog& catalog)
                     .limits = options.limits},
       control_(loop_, std::bind_front(&Gateway::handle, this)) {
   surroundings_.calls_are_waiting = [this](const Key& key) {
-    loop_.post([this, key] {
-      if (const auto found = entries_.find(key); found != entries_.end())
-        found->second.jobs.start(attend(found->second));
-    });
+    post(std::bind_front(&Gateway::on_calls_waiting, this, key));
   };
-  surroundings_.ejected = [this](std::shared_ptr<Endpoint> ejected, std::string why) {
-    loop_.post([this, endpoint = std::move(ejected), cause = std::move(why)] {
-      log::warn("{}: avoiding replica {}: {}", to_string(endpoint->function), endpoint->name,
-                cause);
-      recoveries_.start(take_back_when_it_answers(endpoint, endpoint->address));
-    });
+  surroundings_.ejected = [this](std::shared_ptr<Endpoint> endpoint, std::string why) {
+    post(std::bind_front(&Gateway::on_ejected, this, std::move(endpoint), std::move(why)));
   };
-  while (workers_.size() < options.threads)
+  while (workers_.size() < std::max<std::size_t>(options.threads, 1)) {
     workers_.push_back(std::make_unique<Worker>(surroundings_, options.tls));
-  catalog.observe(std::bind_front(&Gateway::publish, this));
+  }
+  catalog.observe([this, alive = alive_](const Key& key, const Catalog::Entry& live) {
+    if (*alive) publish(key, live);
+  });
   for (const auto& [key, live] : catalog.all()) publish(key, live);
 }
 
 Gateway::~Gateway() {
-  // The first worker is posted to by the others, so it goes last.
-  while (!workers_.empty()) workers_.pop_back();
+  *alive_ = false;
+  // Workers post to each other, so none may be destroyed while another runs.
+  for (const auto& worker : workers_) worker->halt();
+}
+
+void Gateway::post(Loop::Callback callback) {
+  loop_.post([alive = alive_, run = std::move(callback)]() mutable {
+    if (*alive) run();
+  });
+}
+
+void Gateway::on_calls_waiting(const Key& key) {
+  const auto found = entries_.find(key);
+  if (found != entries_.end()) found->second.jobs.start(attend(found->second));
+}
+
+void Gateway::on_ejected(const std::shared_ptr<Endpoint>& endpoint, const std::string& why) {
+  log::warn("{}: avoiding replica {}: {}", to_string(endpoint->function), endpoint->name, why);
+  recoveries_.start(take_back_when_it_answers(endpoint, endpoint->address));
 }
 
 void Gateway::start(UniqueFd listener, Hooks hooks) {
@@ -67,7 +80,10 @@ void Gateway::start(UniqueFd listener, Hooks hooks) {
 Task<> Gateway::drain(Instant deadline) {
   control_.stop_keeping_alive();
   for (const auto& worker : workers_) worker->stop_accepting();
-  // The others may still hand the first worker a call, so it stops after them.
+  // A server stops only when nothing can hand it a call any more: the listener and the control
+  // server hand calls to every worker, and the other workers to the first.
+  while (workers_.front()->accepting()) co_await sleep_for(1ms);
+  co_await control_.close_idle(deadline);
   const std::span all(workers_);
   for (const auto stage : {all.subspan(1), all.first(1)}) {
     for (const auto& worker : stage) worker->stop(deadline);

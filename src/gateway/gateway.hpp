@@ -16,9 +16,8 @@ class Gateway {
     http::Server::CipherMaker tls;
   };
   struct Hooks {
-    http::Server::Handler management;  // Gets every request that is not a call.
-    std::function<void(const Key&)>
-        wake;  // Called over and over while calls wait at zero replicas.
+    http::Server::Handler management;      // Gets every request that is not a call.
+    std::function<void(const Key&)> wake;  // Called over and over while calls wait at zero.
   };
 
   Gateway(Options options, Catalog& catalog);
@@ -42,12 +41,17 @@ class Gateway {
     Jobs jobs;
   };
 
+  void post(Loop::Callback callback);
+  void on_calls_waiting(const Key& key);
+  void on_ejected(const std::shared_ptr<Endpoint>& endpoint, const std::string& why);
   void publish(const Key& key, const Catalog::Entry& live);
   Task<> handle(http::Exchange& exchange);
   Task<> attend(Entry& entry);
   Task<> probe(Entry& entry, Replica replica);
 
   Loop& loop_ = Loop::current();
+  // The loop and the catalog may still hold callbacks when the gateway is gone.
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>(true);
   Surroundings surroundings_;
   Hooks hooks_;
   std::map<Key, Entry> entries_;

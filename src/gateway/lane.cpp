@@ -56,7 +56,7 @@ std::optional<Lane::Seat> Lane::pick(Instant now) {
 }
 
 std::optional<Lane::Seat> Lane::try_admit(Instant now) {
-  return queue_.waiting() == 0 ? pick(now) : std::nullopt;
+  return queue_.waiting() == 0 && !closed_ ? pick(now) : std::nullopt;
 }
 
 Task<Result<Lane::Seat>> Lane::admit(Instant deadline, Condition::Place place) {

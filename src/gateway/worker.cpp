@@ -19,7 +19,12 @@ Worker::Worker(const Surroundings& surroundings, http::Server::CipherMaker tls)
     : surroundings_(surroundings),
       server_(loop_, std::bind_front(&Worker::handle, this), std::move(tls)) {}
 
-Worker::~Worker() { stop(Clock::now()); }
+Worker::~Worker() { halt(); }
+
+void Worker::halt() {
+  stop(Clock::now());
+  if (thread_.joinable()) thread_.join();
+}
 
 void Worker::start(Neighbours neighbours) {
   neighbours_ = neighbours;
@@ -30,6 +35,7 @@ void Worker::start(Neighbours neighbours) {
 }
 
 void Worker::accept(UniqueFd listener, std::vector<http::Server*> servers) {
+  accepting_ = true;
   loop_.post([this, socket = std::move(listener), all = std::move(servers)]() mutable {
     acceptor_.start(http::Server::accept(std::move(socket), std::move(all)));
   });
@@ -51,6 +57,7 @@ void Worker::publish(std::string function, std::shared_ptr<const Route> route) {
 void Worker::stop_accepting() {
   loop_.post([this] {
     acceptor_.cancel();
+    accepting_ = false;
     server_.stop_keeping_alive();
   });
 }
@@ -69,8 +76,13 @@ Task<> Worker::run() {
     for (const auto& [key, lane] : lanes_) lane->close_idle_connections(idle_since);
   }
   acceptor_.cancel();
-  co_await server_.drain(*stop_deadline_);
+  co_await first_of(server_.drain(*stop_deadline_), await_halt());
+  co_await server_.drain(Clock::now());
   lanes_.clear();
+}
+
+Task<> Worker::await_halt() {
+  co_await told_to_stop_.until([this] { return stop_deadline_ <= Clock::now(); });
 }
 
 std::shared_ptr<Lane> Worker::find_lane(std::string_view function) {

@@ -14,8 +14,7 @@ class Worker {
  public:
   struct Neighbours {
     http::Server* control;  // Answers all that is not a call.
-    http::Server*
-        limiter;  // Serves the functions that have a max_inflight, so that one thread counts.
+    http::Server* limiter;  // Serves the functions with a max_inflight, so that one thread counts.
   };
 
   Worker(const Surroundings& surroundings, http::Server::CipherMaker tls);
@@ -30,12 +29,16 @@ class Worker {
   void publish(std::string function, std::shared_ptr<const Route> route);
 
   void stop_accepting();
+  bool accepting() const { return accepting_; }
   /// Finishes the calls under way, until the deadline, and ends the thread.
   void stop(Instant deadline);
   bool stopped() const { return stopped_; }
+  /// Drops the calls under way, and blocks until the thread has ended.
+  void halt();
 
  private:
   Task<> run();
+  Task<> await_halt();
   Task<> handle(http::Exchange& exchange);
   std::shared_ptr<Lane> find_lane(std::string_view function);
 
@@ -48,6 +51,7 @@ class Worker {
   Job acceptor_;
   Condition told_to_stop_;
   std::optional<Instant> stop_deadline_;
+  std::atomic<bool> accepting_ = false;
   std::atomic<bool> stopped_ = false;
   std::jthread thread_;
 };

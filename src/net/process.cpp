@@ -126,7 +126,7 @@ Result<Path> find_program(const std::string& name, std::string_view path, const 
   bool exists = false;
   for (const std::string& place : places) {
     std::error_code error;
-    const Path candidate = std::filesystem::absolute(folder / place / name, error);
+    Path candidate = std::filesystem::absolute(folder / place / name, error);
     if (!std::filesystem::is_regular_file(candidate, error)) continue;
     if (::access(candidate.c_str(), X_OK) == 0) return candidate;
     exists = true;

@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/text.hpp"
+
 namespace davit::net {
 namespace {
 
 constexpr std::size_t min_buffer = 4096;
+constexpr int most_reads_in_one_turn = 16;
 
 Result<Step> step_of(ssize_t count, Step::Need need) {
   if (count >= 0) return Step{.bytes = static_cast<std::size_t>(count)};
@@ -67,10 +70,19 @@ Result<Step> Stream::try_read(std::span<char> into) {
 
 Task<Result<>> Stream::fill(Instant deadline) {
   auto need = drained_ ? Step::Need::readable : Step::Need::nothing;
+  // A sender that never pauses must not hold the loop, or outlast the deadline.
+  if (++reads_in_this_turn_ > most_reads_in_one_turn) {
+    reads_in_this_turn_ = 0;
+    co_await sleep_for(0s);
+    if (Clock::now() >= deadline) co_return timed_out();
+  }
   while (true) {
-    if (need != Step::Need::nothing && !co_await ready_for(need, deadline)) co_return timed_out();
+    if (need != Step::Need::nothing) {
+      reads_in_this_turn_ = 0;
+      if (!co_await ready_for(need, deadline)) co_return timed_out();
+    }
     if (!make_room())
-      co_return fail(Fault::too_large, "over the limit of {} KiB", max_buffer >> 10U);
+      co_return fail(Fault::too_large, "over the limit of {}", format_bytes(max_buffer));
     CO_TRY_LET(step, try_read({buffer_.get() + end_, capacity_ - end_}));
     end_ += step.bytes;
     if (step.bytes > 0) co_return {};
@@ -87,9 +99,13 @@ Result<Step> Stream::try_write(const Pieces& pieces) {
   for (const auto piece : pieces) {
     if (!piece.empty()) vectors[count++] = {const_cast<char*>(piece.data()), piece.size()};
   }
-  const auto written = kind_ == Kind::socket && count == 1
+  if (kind_ == Kind::pipe) {
+    return step_of(::writev(fd(), vectors.data(), static_cast<int>(count)), Step::Need::writable);
+  }
+  const msghdr message{.msg_iov = vectors.data(), .msg_iovlen = count};
+  const auto written = count == 1
                            ? ::send(fd(), vectors[0].iov_base, vectors[0].iov_len, MSG_NOSIGNAL)
-                           : ::writev(fd(), vectors.data(), static_cast<int>(count));
+                           : ::sendmsg(fd(), &message, MSG_NOSIGNAL);
   return step_of(written, Step::Need::writable);
 }
 
@@ -144,9 +160,7 @@ Task<> for_each_line(Stream& stream, std::size_t longest,
       }
       if (c != '\n') line += c;
     }
-    const bool flooding = stream.buffered().size() == Stream::max_buffer;
     stream.consume(stream.buffered().size());
-    if (flooding) co_await sleep_for(0s);  // Lets the loop do other work.
   }
   if (!line.empty()) take(line);
 }

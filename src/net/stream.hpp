@@ -78,6 +78,7 @@ class Stream {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   bool drained_ = false;  // The last read emptied the socket, so another would only fail.
+  int reads_in_this_turn_ = 0;
   std::uint64_t bytes_written_ = 0;
 };
 

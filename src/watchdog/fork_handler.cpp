@@ -17,8 +17,8 @@ class Fork {
   Task<> run() {
     std::optional<std::string> body;
     if (settings_.mode != Mode::streaming || settings_.marshal_request) {
-      auto whole = co_await exchange_.body().read_all(max_buffered_body, read_deadline());
-      if (!whole) co_return co_await call_.refuse_unread(whole.error(), settings_.read_limit);
+      auto whole = co_await exchange_.body().read_all(max_buffered_body, call_.read_deadline());
+      if (!whole) co_return co_await call_.refuse_unread(whole.error());
       body = settings_.marshal_request ? marshal_request(exchange_.request(), *whole)
                                        : std::move(*whole);
     }
@@ -29,19 +29,14 @@ class Fork {
         co_await (settings_.mode == Mode::streaming ? stream_output() : collect_output());
     if (done) co_return log_success();
     if (exchange_.status() != 0) co_return say("Aborted the reply: " + done.error().message);
-    if (unread_) co_return co_await call_.refuse_unread(*unread_, settings_.read_limit);
-    if (done.error().fault == Fault::timeout)
+    if (unread_) co_return co_await call_.refuse_unread(*unread_);
+    if (done.error().fault == Fault::timeout) {
       co_return co_await call_.refuse_as_late(settings_.mode == Mode::classic ? 408 : 504);
-    co_await call_.refuse(500, held_.empty() || !settings_.combine_output
-                                   ? done.error().message
-                                   : done.error().message + "\n" + held_);
+    }
+    co_await call_.refuse(500, done.error().message, settings_.combine_output ? held_ : "");
   }
 
  private:
-  Instant read_deadline() const {
-    return std::min(call_.deadline(), settings_.read_limit.from(call_.started));
-  }
-
   Result<> start(std::optional<std::string> body) {
     TRY_LET(input, net::Pipe::to_child());
     TRY_LET(output, net::Pipe::from_child());
@@ -63,7 +58,7 @@ class Fork {
   Task<> feed(net::Stream input, std::optional<std::string> body) {
     if (body) std::ignore = co_await input.write(*body, call_.deadline());
     while (!exchange_.body_done()) {
-      const auto piece = co_await exchange_.body().read_body(read_deadline());
+      const auto piece = co_await exchange_.body().read_body(call_.read_deadline());
       if (!piece) {
         // Closing its input would pass half a body off as a whole one.
         unread_ = piece.error();
@@ -83,8 +78,6 @@ class Fork {
     if (filled.error().fault != Fault::closed) co_return std::unexpected(std::move(filled).error());
     if (!co_await process_->wait(call_.deadline())) co_return fail(Fault::timeout, "timed out");
     if (!process_->succeeded()) co_return fail(Fault::internal, "fprocess {}", process_->outcome());
-    co_await feeder_.join(
-        std::min(call_.deadline(), after(1s)));  // So that the connection can be kept.
     co_return std::string_view();
   }
 
@@ -140,7 +133,7 @@ class Fork {
   std::string held_;
   std::uint64_t written_ = 0;
   std::optional<Error> unread_;
-  Jobs feeder_;
+  Job feeder_;
   std::unique_ptr<net::Process> process_;  // Last, so that it is killed before its input closes.
 };
 

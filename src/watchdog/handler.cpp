@@ -4,9 +4,10 @@
 
 namespace davit::watchdog {
 
-Task<> Call::refuse(int status, std::string_view message) const {
+Task<> Call::refuse(int status, std::string_view message, std::string_view output) const {
   if (status >= 500) say(message);
   http::Response response = http::text_response(status, message);
+  response.body += output;
   // A 500 is the handler's own failure, which a queue must not retry as if it were the platform's.
   if (status != 500) response.headers.add("X-OpenFaaS-Internal", "of-watchdog");
   return exchange.respond(std::move(response));
@@ -17,7 +18,7 @@ Task<> Call::refuse_as_late(int status) const {
                                     format_duration(limit.length), limit.setting));
 }
 
-Task<> Call::refuse_unread(const Error& error, const Limit& read_limit) const {
+Task<> Call::refuse_unread(const Error& error) const {
   if (error.fault != Fault::timeout)
     return refuse(error.fault == Fault::too_large ? 413 : 400, error.message);
   return refuse(408, fmt::format("the request did not arrive within {}, the function's {}",

@@ -14,13 +14,15 @@ struct Call {
   http::Exchange& exchange;
   Instant started;
   Limit limit;
+  Limit read_limit;  // Never the later of the two.
 
   Instant deadline() const { return limit.from(started); }
-  /// Answers with an error of the watchdog's own.
-  Task<> refuse(int status, std::string_view message) const;
+  Instant read_deadline() const { return read_limit.from(started); }
+  /// Answers with an error of the watchdog's own. The function's `output` is sent but not logged.
+  Task<> refuse(int status, std::string_view message, std::string_view output = {}) const;
   Task<> refuse_as_late(int status = 504) const;
-  /// Answers for a request whose body could not be read within `read_limit`.
-  Task<> refuse_unread(const Error& error, const Limit& read_limit) const;
+  /// Answers for a request whose body could not be read.
+  Task<> refuse_unread(const Error& error) const;
 };
 
 /// What a mode does with calls.

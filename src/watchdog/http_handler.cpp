@@ -31,14 +31,12 @@ class HttpHandler final : public Handler {
     http::Exchange& exchange = call.exchange;
     http::Relay relay(exchange, net::Stream::max_buffer);
     if (settings_.buffer_request) {
-      const auto buffered =
-          co_await relay.buffer_body(max_buffered_body, settings_.read_limit.from(call.started));
-      if (!buffered) co_return co_await call.refuse_unread(buffered.error(), settings_.read_limit);
+      const auto buffered = co_await relay.buffer_body(max_buffered_body, call.read_deadline());
+      if (!buffered) co_return co_await call.refuse_unread(buffered.error());
     }
     if (const auto replied = co_await send(call, relay); !replied) {
       if (Clock::now() >= call.deadline()) co_return co_await call.refuse_as_late();
-      if (const auto& unread = relay.caller_error())
-        co_return co_await call.refuse_unread(*unread, settings_.read_limit);
+      if (const auto& unread = relay.caller_error()) co_return co_await call.refuse_unread(*unread);
       co_return co_await call.refuse(
           502, "no reply from the function's server: " + replied.error().message);
     }

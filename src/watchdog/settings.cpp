@@ -68,8 +68,7 @@ void read_limits(Variables& variables, Settings& settings) {
   } else {
     settings.call_limit = {exec.value_or(30s), "exec_timeout"};
   }
-  const auto read = variables.duration("read_timeout");
-  settings.read_limit = read ? Limit{*read, "read_timeout"} : settings.call_limit;
+  settings.read_limit = {variables.duration("read_timeout").value_or(0s), "read_timeout"};
   settings.healthcheck_interval = variables.duration("healthcheck_interval");
 }
 
@@ -116,6 +115,9 @@ Result<Settings> read_settings(const StringMap& environment) {
     settings.lock_file = Path(variables.text("TMPDIR", "/tmp")) / ".lock";
   settings.buffer_request = variables.flag("http_buffer_req_body", variables.flag("buffer_http"));
   settings.ready_path = variables.text("ready_path");
+  if (!settings.ready_path.empty() && !settings.ready_path.starts_with('/')) {
+    settings.ready_path.insert(0, "/");
+  }
   settings.static_path = variables.text("static_path", "/home/app/public");
 
   settings.prefix_logs = variables.flag("prefix_logs", true);

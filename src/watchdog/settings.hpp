@@ -14,6 +14,9 @@ struct Limit {
   std::string_view setting;
 
   Instant from(Instant start) const { return length > 0s ? start + length : never; }
+  Limit or_sooner(const Limit& other) const {
+    return other.length > 0s && (length == 0s || other.length < length) ? other : *this;
+  }
 };
 
 /// The environment variables of both OpenFaaS watchdogs. docs/watchdog.md describes each.
@@ -25,7 +28,7 @@ struct Settings {
   std::uint16_t metrics_port = 8081;
 
   Limit read_limit;
-  Limit call_limit;  // The sooner of exec_timeout and write_timeout.
+  Limit call_limit;  // exec_timeout, or else write_timeout.
   std::optional<Duration> healthcheck_interval;
   int max_inflight = 0;
 

@@ -50,7 +50,8 @@ class StaticHandler final : public Handler {
     if (file && fs::is_directory(*file, error)) {
       if (!path.ends_with('/')) {
         // Relative, as the gateway's prefix is not known here.
-        const auto location = fmt::format("./{}/", path.substr(path.rfind('/') + 1));
+        const auto query = std::string_view(exchange.request().target).substr(path.size());
+        const auto location = fmt::format("./{}/{}", path.substr(path.rfind('/') + 1), query);
         co_return co_await exchange.respond({.status = 301, .headers = {{"Location", location}}});
       }
       file = inside_root(fmt::format("{}index.html", path));
@@ -61,8 +62,6 @@ class StaticHandler final : public Handler {
       co_return co_await exchange.respond(http::text_response(404, "not found"));
 
     std::uint64_t left = fs::file_size(*file, error);
-    while (!exchange.body_done() && co_await exchange.body().read_body(call.deadline())) {
-    }
     exchange.start_reply(200, {{"Content-Type", content_type_of(*file)}}, left);
     if (exchange.request().method == "HEAD") left = 0;
     std::string block(std::min<std::uint64_t>(left, net::Stream::max_buffer), '\0');

@@ -20,6 +20,12 @@ Result<std::unique_ptr<Handler>> make_handler(const Settings& settings) {
                                              : make_fork_handler(settings);
 }
 
+Result<UniqueFd> open_listener(const Settings& settings) {
+  if (settings.listen_fd < 0) return net::listen_on({"", settings.port});
+  if (::fcntl(settings.listen_fd, F_SETFL, O_NONBLOCK) != 0) return fail_errno("davit_listen_fd");
+  return UniqueFd(settings.listen_fd);
+}
+
 /// The pipe closes when `davit up` ends, however it ends.
 Task<> die_with_supervisor(UniqueFd lifeline) {
   ::fcntl(lifeline.get(), F_SETFL, O_NONBLOCK);
@@ -50,8 +56,7 @@ Task<Result<>> Watchdog::run() {
   Jobs background;
   if (settings_.lifeline_fd >= 0)
     background.start(die_with_supervisor(UniqueFd(settings_.lifeline_fd)));
-  CO_TRY_LET(listener, settings_.listen_fd >= 0 ? UniqueFd(settings_.listen_fd)
-                                                : net::listen_on({"", settings_.port}));
+  CO_TRY_LET(listener, open_listener(settings_));
   CO_TRY_LET(handler, make_handler(settings_));
   handler_ = std::move(handler);
   if (settings_.metrics_port != 0) {
@@ -114,9 +119,8 @@ Task<http::Response> Watchdog::check(const http::Head& request) {
 }
 
 Limit Watchdog::limit_for(const http::Head& request) const {
-  const Limit& own = settings_.call_limit;
   const Duration asked = parse_duration(request.headers["X-Timeout"]).value_or(0s);
-  return asked > 0s && (own.length == 0s || asked < own.length) ? Limit{asked, "X-Timeout"} : own;
+  return settings_.call_limit.or_sooner({asked, "X-Timeout"});
 }
 
 Task<> Watchdog::handle(http::Exchange& exchange) {
@@ -124,7 +128,9 @@ Task<> Watchdog::handle(http::Exchange& exchange) {
   if (request.path() == "/_/health" || request.path() == "/_/ready")
     co_return co_await exchange.respond(co_await check(request));
 
-  const Call call{exchange, last_call_ = Clock::now(), limit_for(request)};
+  last_call_ = Clock::now();
+  const Limit limit = limit_for(request);
+  const Call call{exchange, last_call_, limit, limit.or_sooner(settings_.read_limit)};
   const OnExit measure([&] { record(exchange, Clock::now() - call.started); });
   if (full()) {
     co_return co_await call.refuse(

@@ -109,27 +109,33 @@ Result<> Affinity::add(View affinity) {
   return {};
 }
 
-bool Affinity::has_spread(std::string_view key, std::string_view when) const {
-  return std::ranges::any_of(spread_, [&](View term) {
+const Json* Affinity::find_spread(std::string_view key, std::string_view when) const {
+  const auto* found = std::ranges::find_if(spread_, [&](View term) {
     return term["topologyKey"].text() == key && term["whenUnsatisfiable"].text() == when;
   });
+  return found != spread_.end() ? found : nullptr;
 }
 
-void Affinity::add_spread(JsonObject term) {
+Result<> Affinity::add_spread(JsonObject term) {
   term.emplace("maxSkew", 1);
   term.emplace("whenUnsatisfiable", "DoNotSchedule");
   if (aim_at_own_pods(term)) {
     count_one_revision(term);
-    term.emplace("nodeTaintsPolicy",
-                 "Honor");  // Or a dead or drained node counts as an empty place.
+    // Or a dead or drained node counts as an empty place.
+    term.emplace("nodeTaintsPolicy", "Honor");
   }
-  // Kubernetes allows one term for each pair of these.
-  auto* same = std::ranges::find_if(spread_, [&](View earlier) {
-    return earlier["topologyKey"].json() == term["topologyKey"] &&
-           earlier["whenUnsatisfiable"].json() == term["whenUnsatisfiable"];
-  });
-  if (same != spread_.end()) spread_.erase(same);
+  const std::string key = View(term["topologyKey"]).string();
+  const std::string when = View(term["whenUnsatisfiable"]).string();
+  if (const Json* earlier = find_spread(key, when)) {
+    if (View(*earlier)["labelSelector"].json() != term["labelSelector"]) {
+      return fail(Fault::invalid,
+                  "two {} spread terms on {} count different pods, and Kubernetes allows only one",
+                  when, key);
+    }
+    spread_.erase(earlier);
+  }
   spread_.emplace_back(std::move(term));
+  return {};
 }
 
 Result<> Affinity::constrain(std::span<const Constraint> constraints) {
@@ -149,19 +155,30 @@ Result<> Affinity::constrain(std::span<const Constraint> constraints) {
   return require_one_of({&term, 1});
 }
 
-void Affinity::add_default_spread() {
-  if (workload_.spread == Spread::none) return;
-  const bool strict = workload_.spread == Spread::require;
-  const std::string_view when = strict ? "DoNotSchedule" : "ScheduleAnyway";
-  if ((strict || !own_topology_keys_.contains(hostname)) && !has_spread(hostname, when)) {
-    add_spread({{"maxSkew", 1}, {"topologyKey", hostname}, {"whenUnsatisfiable", when}});
+void Affinity::prefer_apart(std::string_view topology_key) {
+  add_pod_term("podAntiAffinity", preferred,
+               {{"weight", 50}, {"podAffinityTerm", JsonObject{{"topologyKey", topology_key}}}});
+}
+
+Result<> Affinity::add_default_spread() {
+  if (workload_.spread == Spread::none) return {};
+  if (workload_.spread == Spread::require) {
+    const Json* given = find_spread(hostname, "DoNotSchedule");
+    if (given == nullptr || !selects_only(View(*given)["labelSelector"], workload_.selector)) {
+      TRY(add_spread(
+          {{"maxSkew", 1}, {"topologyKey", hostname}, {"whenUnsatisfiable", "DoNotSchedule"}}));
+    }
+  } else if (!own_topology_keys_.contains(hostname)) {
+    if (find_spread(hostname, "ScheduleAnyway") != nullptr) {
+      prefer_apart(hostname);  // A term about other pods has taken the only place for one.
+    } else {
+      TRY(add_spread(
+          {{"maxSkew", 1}, {"topologyKey", hostname}, {"whenUnsatisfiable", "ScheduleAnyway"}}));
+    }
   }
-  // The scheduler passes over nodes that lack a spread term's key, and small clusters have no
-  // zones.
-  if (!own_topology_keys_.contains(zone)) {
-    add_pod_term("podAntiAffinity", preferred,
-                 {{"weight", 50}, {"podAffinityTerm", JsonObject{{"topologyKey", zone}}}});
-  }
+  // The scheduler passes over nodes that lack a spread term's key, and many have no zone.
+  if (!own_topology_keys_.contains(zone)) prefer_apart(zone);
+  return {};
 }
 
 void Affinity::write_to(JsonObject& pod) const {

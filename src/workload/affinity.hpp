@@ -13,10 +13,10 @@ class Affinity {
 
   /// Takes a pod's `affinity` field.
   Result<> add(View affinity);
-  void add_spread(JsonObject term);
+  Result<> add_spread(JsonObject term);
   Result<> constrain(std::span<const Constraint> constraints);
   /// Call this last: it leaves out the topology keys that other terms took.
-  void add_default_spread();
+  Result<> add_default_spread();
 
   void write_to(JsonObject& pod) const;
   /// True if required anti-affinity may leave no node for a new pod while the old ones run.
@@ -26,7 +26,8 @@ class Affinity {
   Result<> require_one_of(std::span<const Json> terms);
   void add_pod_term(std::string_view kind, std::string_view strength, JsonObject term);
   bool aim_at_own_pods(JsonObject& term);
-  bool has_spread(std::string_view key, std::string_view when) const;
+  void prefer_apart(std::string_view topology_key);
+  const Json* find_spread(std::string_view key, std::string_view when) const;
 
   const Workload& workload_;
   JsonObject node_selector_;

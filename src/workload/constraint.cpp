@@ -76,8 +76,7 @@ bool meets_all(std::span<const Constraint> constraints, const StringMap& labels)
                              [&](const Constraint& each) { return each.met_by(labels); });
 }
 
-/// Tries each value that could matter: none, one that no rule names, and those that a rule asks
-/// for.
+/// Tries each value that could matter: none, one that no rule names, and those that are asked for.
 bool satisfiable(std::span<const Constraint> on_one_key) {
   const std::string& key = on_one_key.front().key;
   if (meets_all(on_one_key, {}) || meets_all(on_one_key, {{key, "?"}})) return true;

@@ -67,11 +67,11 @@ Result<PodPlan> plan_pods(const Workload& workload, const Pool& pool, const Prof
     std::ranges::copy(profile->node_selector, std::back_inserter(plan.constraints));
     add_tolerations(plan.spec, profile->tolerations);
     for (const Json& rules : profile->affinities) TRY(affinity.add(rules));
-    for (const Json& term : profile->spread) affinity.add_spread(term.get_object());
+    for (const Json& term : profile->spread) TRY(affinity.add_spread(term.get_object()));
   }
   TRY(check_consistent(plan.constraints));
   TRY(affinity.constrain(plan.constraints));
-  affinity.add_default_spread();
+  TRY(affinity.add_default_spread());
   affinity.write_to(plan.spec);
   if (affinity.old_pods_repel_new() && plan.rollout == PodPlan::Rollout::surge) {
     plan.rollout = PodPlan::Rollout::make_room;

@@ -77,7 +77,7 @@ JsonObject read_named_fields(const Field& spec) {
 
 Profile read_profile(const Field& object) {
   Profile profile{.name = object["metadata"]["name"].required_text()};
-  const std::size_t known_problems = object.problems().all().size();
+  const std::size_t known_errors = object.problems().error_count();
   profile.is_default =
       object["metadata"]["annotations"]["davit.dev/default"].flag().value_or(false);
 
@@ -103,10 +103,8 @@ Profile read_profile(const Field& object) {
   if (const auto type = spec["strategy"]["type"].one_of({"RollingUpdate", "Recreate"}))
     profile.recreate = *type == 1;
 
-  for (const Problem& problem : std::span(object.problems().all()).subspan(known_problems)) {
-    if (problem.severity == Severity::error && profile.fault.empty())
-      profile.fault = problem.message;
-  }
+  if (object.problems().error_count() > known_errors)
+    profile.fault = object.problems().last_error();
   return profile;
 }
 

@@ -87,7 +87,8 @@ StringMap read_annotations(const Field& field) {
 StringMap read_resources(const Field& field) {
   StringMap resources;
   for (const Field& resource : field.members()) {
-    const std::string& name = resource.key();
+    const std::string lower = lowercase(resource.key());
+    const std::string& name = lower == "memory" || lower == "cpu" ? lower : resource.key();
     const std::string amount = resource.text();
     if (amount.empty()) continue;
     const bool known = name == "memory" || name == "cpu" || name == "ephemeral-storage" ||
@@ -99,9 +100,10 @@ StringMap read_resources(const Field& field) {
       resource.error("{} is not a quantity such as {}", quote(amount),
                      name == "cpu" ? "250m" : "128Mi");
     } else {
-      if (name == "memory" && amount.ends_with('m'))
+      if (name == "memory" && amount.ends_with('m')) {
         resource.warn("{0}m means thousandths of a byte; did you mean {0}Mi?",
                       amount.substr(0, amount.size() - 1));
+      }
       resources.emplace(name, amount);
     }
   }
@@ -142,7 +144,9 @@ Key read_key(const Field& spec, Form form, Key key) {
 
 }  // namespace
 
-std::optional<Definition> read_function(const Field& spec, Form form, Key key) {
+std::optional<Definition> read_function(const Field& given, Form form, Key key) {
+  // Go's JSON reader ignores case, and clients of the REST API have come to rely on that.
+  const Field spec = form == Form::rest ? given.in_any_case() : given;
   const std::size_t known_errors = spec.problems().error_count();
   const Spelling& spelling = spelling_of(form);
   check_keys(spec, spelling);

@@ -41,7 +41,7 @@ struct Definition {
 
 /// Reads and checks a function. `key` holds what the form leaves to its surroundings. There is a
 /// result only if there was no error.
-std::optional<Definition> read_function(const Field& spec, Form form, Key key);
+std::optional<Definition> read_function(const Field& given, Form form, Key key);
 /// The same, for a Function object.
 std::optional<Definition> read_function_object(const Field& object,
                                                std::string_view otherwise_namespace);

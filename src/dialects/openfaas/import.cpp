@@ -26,8 +26,9 @@ JsonObject remainder(View object, std::initializer_list<std::string_view> carrie
   JsonObject rest;
   for (const auto& [key, value] : object.members()) {
     const bool is_default = value.is_string() && lookup(defaults, key) == View(value).text();
-    if (!is_default && std::ranges::find(carried, std::string_view(key)) == carried.end())
-      set_unless_empty(rest, key, value);
+    if (is_default || std::ranges::find(carried, std::string_view(key)) != carried.end()) continue;
+    set_unless_empty(rest, key, value);
+    if (key == "automountServiceAccountToken") rest[key] = value;  // False is not its default.
   }
   return rest;
 }
@@ -116,17 +117,12 @@ Imported import_deployment(View deployment, std::string_view system_namespace) {
   for (const Json& sidecar : pod["containers"].items().subspan(container.exists() ? 1 : 0))
     array_at(pod_leftover, "containers").push_back(sidecar);
 
-  // The function's own Profiles go on giving what they gave.
-  if (function.annotations.contains("com.openfaas.profile")) {
-    for (const auto* given :
-         {"tolerations", "affinity", "topologySpreadConstraints", "runtimeClassName",
-          "securityContext", "dnsPolicy", "dnsConfig", "priorityClassName"}) {
-      pod_leftover.stable_erase(given);
-    }
-  }
   if (pod_leftover.empty()) return {.function = std::move(function)};
   const std::string name = "imported." + to_string(function.key);
-  function.annotations["davit.dev/profile"] = name;
+  // There is no telling which settings came from the function's own Profiles and which from a
+  // patch, so all are kept. This one merges first, so that edits to the others still win.
+  std::string& profiles = function.annotations["com.openfaas.profile"];
+  profiles = profiles.empty() ? name : name + "," + profiles;
   return {std::move(function),
           JsonObject{{"apiVersion", "openfaas.com/v1"},
                      {"kind", "Profile"},

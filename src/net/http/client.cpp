@@ -41,9 +41,10 @@ Task<Result<std::unique_ptr<Connection>>> Client::connect(Instant deadline) {
 
 Task<Result<>> Client::send(Connection& connection, const Request& request,
                             Instant deadline) const {
-  connection.writer.begin() +=
-      fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n{}", request.method, url_.path, request.target,
-                  url_.authority, request.headers.lines());
+  const std::string target = url_.path + request.target;
+  connection.writer.begin() += fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n{}", request.method,
+                                           target.starts_with('/') ? "" : "/", target,
+                                           url_.authority, request.headers.lines());
   const bool has_body = !request.body.empty() || !is_idempotent(request.method);
   connection.writer.end_head(has_body ? Writer::Framing::by_length : Writer::Framing::unstated,
                              request.body.size());
@@ -55,6 +56,11 @@ Task<Result<>> Client::send(Connection& connection, const Request& request,
 }
 
 Task<Result<std::unique_ptr<Connection>>> Client::open(const Request& request) {
+  const auto ends_the_target = [](unsigned char c) { return c <= ' '; };
+  if (std::ranges::any_of(request.target, ends_the_target)) {
+    co_return fail(Fault::invalid, "the path {} holds a space or a control character",
+                   quote(request.target));
+  }
   const Instant deadline = after(request.timeout);
   const bool repeatable = is_idempotent(request.method);
   pool_.close_idle_since(after(-30s));
@@ -87,21 +93,21 @@ Task<Result<Response>> Client::fetch(const Request& request) {
 }
 
 Task<Result<std::string>> LineReader::next(Instant deadline) {
-  std::string line;
-  while (!line.ends_with('\n')) {
+  while (!line_.ends_with('\n')) {
     if (unread_.empty()) {
       CO_TRY_LET(piece, co_await connection_->reader.read_body(deadline));
       if (piece.empty()) break;
       unread_ = piece;
     }
     const std::size_t length = std::min(unread_.find('\n'), unread_.size() - 1) + 1;
-    line += unread_.substr(0, length);
+    line_ += unread_.substr(0, length);
     unread_.remove_prefix(length);
-    if (line.size() > max_line_bytes) {
-      co_return fail(Fault::too_large, "a line is over the limit of {} MiB", max_line_bytes >> 20U);
+    if (line_.size() > max_line_bytes) {
+      co_return fail(Fault::too_large, "a line is over the limit of {}",
+                     format_bytes(max_line_bytes));
     }
   }
-  co_return line;
+  co_return std::exchange(line_, {});
 }
 
 }  // namespace davit::http

@@ -20,8 +20,7 @@ class Client {
   static Result<Client> create(std::string_view url, const net::TlsSettings& tls = {});
 
   Task<Result<Response>> fetch(const Request& request);
-  /// Returns once the reply's head is read. Its body is the caller's to read, for as long as it
-  /// likes.
+  /// Returns once the reply's head is read. The timeout does not cover its body.
   Task<Result<std::unique_ptr<Connection>>> open(const Request& request);
 
   /// Uses these settings for new connections, and drops the idle ones.
@@ -42,12 +41,14 @@ class LineReader {
   explicit LineReader(std::unique_ptr<Connection> connection)
       : connection_(std::move(connection)) {}
 
-  /// The next line, with its newline if it had one. It is empty only at the end.
+  /// The next line, with its newline if it had one. It is empty only at the end. A read that times
+  /// out can be tried again.
   Task<Result<std::string>> next(Instant deadline);
 
  private:
   std::unique_ptr<Connection> connection_;
   std::string_view unread_;
+  std::string line_;
 };
 
 }  // namespace davit::http

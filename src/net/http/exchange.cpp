@@ -1,21 +1,31 @@
 #include "net/http/exchange.hpp"
 
 namespace davit::http {
+namespace {
+
+Task<> invite_body(net::Stream& stream) {
+  std::ignore = co_await stream.write("HTTP/1.1 100 Continue\r\n\r\n", never);
+}
+
+}  // namespace
 
 void Exchange::reset() {
   status_ = 0;
   invited_body_ = finished_ = false;
 }
 
+bool Exchange::awaits_invitation() const {
+  return !invited_body_ && !reader_.done() && !request().http_1_0 &&
+         request().headers.lists("Expect", "100-continue");
+}
+
 Reader& Exchange::body() {
-  if (!std::exchange(invited_body_, true) && !reader_.done() && status_ == 0 &&
-      !request().http_1_0 && request().headers.lists("Expect", "100-continue")) {
+  if (status_ == 0 && awaits_invitation()) {
     // The socket has room for so little. If not, the caller stops waiting and sends the body.
     Job invitation;
-    invitation.start([](net::Stream& stream) -> Task<> {
-      std::ignore = co_await stream.write("HTTP/1.1 100 Continue\r\n\r\n", never);
-    }(stream_));
+    invitation.start(invite_body(stream_));
   }
+  invited_body_ = true;
   return reader_;
 }
 
@@ -33,7 +43,9 @@ void Exchange::end_head(std::optional<std::uint64_t> length) {
   if (has_body_ && !length && !request().http_1_0) framing = Writer::Framing::chunked;
 
   const bool ends_by_closing = has_body_ && framing == Writer::Framing::unstated;
-  closing_ = closing_ || !request().keep_alive || ends_by_closing || status_ == 101;
+  // A caller that was not invited may send its body or its next request: there is no telling.
+  closing_ =
+      closing_ || !request().keep_alive || ends_by_closing || status_ == 101 || awaits_invitation();
   if (closing_ && status_ != 101) writer_.add_header("Connection", "close");
   if (!closing_ && request().http_1_0) writer_.add_header("Connection", "keep-alive");
   writer_.end_head(framing, length.value_or(0));

@@ -46,6 +46,7 @@ class Exchange {
   friend class Server;
 
   void reset();
+  bool awaits_invitation() const;
 
   net::Stream stream_;
   Reader reader_{stream_};

@@ -46,6 +46,7 @@ class Headers {
   /// True if a comma-separated header lists `token`.
   bool lists(std::string_view name, std::string_view token) const;
 
+  std::size_t size() const { return fields_.size(); }
   Iterator begin() const { return {*this, 0}; }
   Iterator end() const { return {*this, fields_.size()}; }
   /// The fields as they are sent.

@@ -11,6 +11,9 @@ namespace {
 namespace beast = boost::beast;
 using beast::error_code;
 
+// Passing headers on takes time that grows with the square of their number.
+constexpr std::size_t max_headers = 500;
+
 /// Beast's parser, writing into a Head and leaving the body where it lies.
 template <bool IsRequest>
 class BeastParser final : public beast::http::basic_parser<IsRequest> {
@@ -66,6 +69,11 @@ std::unexpected<Error> malformed(std::string_view why) {
   return fail(Fault::invalid, "malformed HTTP: {}", why);
 }
 
+bool has_bare_line_feed(std::string_view framing) {
+  const auto bare = [](char before, char c) { return c == '\n' && before != '\r'; };
+  return std::ranges::adjacent_find(framing, bare) != framing.end();
+}
+
 /// The length of the head, or 0 if it is not all there. Lines before `scanned` were seen earlier.
 Result<std::size_t> find_head_end(std::string_view bytes, std::size_t& scanned) {
   for (auto end = bytes.find('\n', scanned); end != std::string_view::npos;
@@ -115,6 +123,9 @@ Result<bool> Reader::parse_head(Expect expect) {
     error_code error;
     stream_.consume(parser.put(boost::asio::buffer(stream_.buffered().data(), length), error));
     if (error) return malformed(error.message());
+    if (head_.headers.size() > max_headers) {
+      return fail(Fault::too_large, "over the limit of {} fields", max_headers);
+    }
     if (expect == Expect::request && (parser.hosts > 1 || (parser.hosts == 0 && !head_.http_1_0))) {
       return malformed("a request needs one Host header");
     }
@@ -148,7 +159,13 @@ Result<std::string_view> Reader::take_buffered() {
     parser.piece = {};
     while (!parser.is_done() && parser.piece.empty() && !stream_.buffered().empty()) {
       error_code error;
-      stream_.consume(parser.put(boost::asio::buffer(stream_.buffered()), error));
+      const auto bytes = stream_.buffered();
+      const std::size_t used = parser.put(boost::asio::buffer(bytes), error);
+      stream_.consume(used);
+      // Beast allows one in a quoted chunk extension, where another parser would end the line.
+      if (parser.piece.empty() && has_bare_line_feed(bytes.substr(0, used))) {
+        return malformed("a line ends without a carriage return");
+      }
       if (error == beast::http::error::need_more) break;
       if (error) return malformed(error.message());
     }
@@ -180,7 +197,7 @@ Task<Result<std::string>> Reader::read_all(std::size_t limit, Instant deadline) 
     body += piece;
   }
   if (done() && body.size() <= limit) co_return body;
-  co_return fail(Fault::too_large, "the body is over the limit of {} MiB", limit >> 20U);
+  co_return fail(Fault::too_large, "the body is over the limit of {}", format_bytes(limit));
 }
 
 }  // namespace davit::http

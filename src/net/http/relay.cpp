@@ -89,6 +89,8 @@ Task<Result<>> Relay::deliver(Instant deadline) {
       piece = body.take_buffered();
     }
     if (!piece) co_return std::unexpected(std::move(piece).error());
+    // Interrupting the connection reads as the end of a reply that has no stated length.
+    if (caller_error_) co_return std::unexpected(*caller_error_);
     CO_TRY(co_await caller_.write(*piece, body.done(), deadline));
     if (body.done()) co_return {};
   }

@@ -20,6 +20,15 @@ Task<> close_gently(net::Stream& stream) {
   } while (Clock::now() < deadline && co_await stream.fill(deadline));
 }
 
+/// The reply has promised to keep the connection, so the caller's next request may be on its way.
+Task<bool> skip_body(Reader& body) {
+  const Instant deadline = after(5s);
+  while (!body.done()) {
+    if (!co_await body.read_body(deadline)) co_return false;
+  }
+  co_return true;
+}
+
 Task<> refuse(net::Stream& stream, const Error& error) {
   if (error.fault != Fault::invalid && error.fault != Fault::too_large) co_return;
   const bool too_large = error.fault == Fault::too_large;
@@ -91,8 +100,12 @@ Task<> Server::converse(Slot& slot, Stage stage) {
 
     if (exchange.next_server_ != nullptr) co_return;
     if (!exchange.finished_ && exchange.request().http_1_0) co_return stream.reset_on_close();
-    if (!exchange.finished_ || !exchange.body_done()) co_return co_await close_gently(stream);
-    if (exchange.closing_) co_return stream.close_output();
+    if (exchange.finished_ && !exchange.closing_ &&
+        (exchange.body_done() || co_await skip_body(exchange.reader_)))
+      continue;
+    const bool all_read = exchange.body_done() && stream.buffered().empty();
+    if (exchange.finished_ && all_read) co_return stream.close_output();
+    co_return co_await close_gently(stream);
   }
 }
 
@@ -116,13 +129,22 @@ void Server::stop_keeping_alive() {
   }
 }
 
-Task<> Server::drain(Instant deadline) {
+Task<> Server::await_idle_callers(Instant deadline) {
   stop_keeping_alive();
-  // A caller may be about to use an idle connection. It gets a moment to, and is then told to
-  // close.
-  const Instant idle_deadline = std::min(deadline, after(1s));
-  while (!slots_.empty() && Clock::now() < deadline &&
-         (Clock::now() < idle_deadline || std::ranges::any_of(slots_, &Slot::busy))) {
+  deadline = std::min(deadline, after(1s));
+  while (!std::ranges::all_of(slots_, &Slot::busy) && Clock::now() < deadline) {
+    co_await sleep_for(10ms);
+  }
+}
+
+Task<> Server::close_idle(Instant deadline) {
+  co_await await_idle_callers(deadline);
+  slots_.remove_if([](const Slot& slot) { return !slot.busy; });
+}
+
+Task<> Server::drain(Instant deadline) {
+  co_await await_idle_callers(deadline);
+  while (std::ranges::any_of(slots_, &Slot::busy) && Clock::now() < deadline) {
     co_await sleep_for(10ms);
   }
   stopped_ = true;

@@ -23,6 +23,8 @@ class Server {
 
   /// From now on each reply closes its connection, which moves callers to another server.
   void stop_keeping_alive();
+  /// Also gives the callers of idle connections a moment to use them, and then closes those.
+  Task<> close_idle(Instant deadline);
   /// Waits for the requests under way, until the deadline, and then closes every connection.
   Task<> drain(Instant deadline);
 
@@ -40,6 +42,7 @@ class Server {
   Task<> run(std::list<Slot>::iterator slot, Stage stage);
   Task<> converse(Slot& slot, Stage stage);
   Task<> sweep();
+  Task<> await_idle_callers(Instant deadline);
 
   Loop& loop_;
   Handler handler_;

@@ -11,10 +11,12 @@ Result<Url> parse_url(std::string_view text) {
   const auto parsed = urls::parse_uri(text);
   const bool web = parsed && (parsed->scheme_id() == urls::scheme::http ||
                               parsed->scheme_id() == urls::scheme::https);
-  if (web && parsed->has_userinfo())
+  // The other message would repeat the password.
+  if (web ? parsed->has_userinfo() : text.contains('@'))
     return fail(Fault::invalid, "a URL must not hold a user or password");
-  if (!web || parsed->encoded_host().empty() ||
-      (parsed->has_port() && parsed->port_number() == 0)) {
+  // Boost's own port_number wraps around.
+  const auto port = web && parsed->has_port() ? parse_integer(parsed->port()).value_or(0) : 1;
+  if (!web || parsed->encoded_host().empty() || port < 1 || port > 65535) {
     return fail(Fault::invalid, "{} is not a URL such as http://127.0.0.1:8080", quote(text));
   }
   Url url{.tls = parsed->scheme_id() == urls::scheme::https,
