@@ -1,0 +1,101 @@
+{{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tlsSecretName) -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: davit
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "davit.labels" . | nindent 4 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels: {{- include "davit.selector" . | nindent 6 }}
+  strategy:
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  template:
+    metadata:
+      labels: {{ merge (include "davit.selector" . | fromYaml) .Values.podLabels | toJson }}
+      annotations: {{ merge (deepCopy .Values.podAnnotations) (dict "prometheus.io/scrape" "true" "prometheus.io/port" "8082") | toJson }}
+    spec:
+      serviceAccountName: davit
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds }}
+      {{- with .Values.imagePullSecrets }}
+      imagePullSecrets: {{ toJson . }}
+      {{- end }}
+      {{- include "davit.placement" . | trim | nindent 6 }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: davit
+          image: {{ printf "%s:%v" .Values.image.repository .Values.image.tag | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - serve
+            - --listen=:8080
+            - --metrics-listen=:8082
+            - --advertise-ip=$(POD_IP)
+            - --password-file=/var/run/davit/auth/basic-auth-password
+            - {{ print "--user=" .Values.auth.user | quote }}
+            - --system-namespace={{ .Release.Namespace }}
+            - --function-namespace={{ .Values.functions.namespace }}
+            - --image-pull-policy={{ .Values.functions.imagePullPolicy }}
+            - --default-scale-target={{ .Values.scaling.defaultTarget }}
+            - --scale-down-window={{ .Values.scaling.downWindow }}
+            {{- if not .Values.clusterWide }}
+            - --namespaces={{ include "davit.namespaces" . }}
+            {{- end }}
+            {{- with .Values.kinds }}
+            - --kinds={{ join "," . }}
+            {{- end }}
+            {{- if .Values.scaling.kubeletInsecureTLS }}
+            - --kubelet-insecure-tls
+            {{- end }}
+            {{- if .Values.tlsSecretName }}
+            - --tls-cert=/var/run/davit/tls/tls.crt
+            - --tls-key=/var/run/davit/tls/tls.key
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
+          ports:
+            - {name: http, containerPort: 8080}
+            - {name: metrics, containerPort: 8082}
+          # It answers once it has read the cluster, and from then on without the API server.
+          startupProbe:
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 1
+            failureThreshold: 300
+          readinessProbe:
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 2
+            timeoutSeconds: 2
+          livenessProbe:
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 10
+            timeoutSeconds: 5
+          lifecycle:
+            # Time for the pod to leave the Service before it stops accepting.
+            preStop: {sleep: {seconds: 5}}
+          resources: {{ toJson .Values.resources }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: auth, mountPath: /var/run/davit/auth, readOnly: true}
+            {{- if .Values.tlsSecretName }}
+            - {name: tls, mountPath: /var/run/davit/tls, readOnly: true}
+            {{- end }}
+      volumes:
+        - name: auth
+          secret: {secretName: {{ .Values.auth.secretName | quote }}}
+        {{- with .Values.tlsSecretName }}
+        - name: tls
+          secret: {secretName: {{ quote . }}}
+        {{- end }}

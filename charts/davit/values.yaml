@@ -1,0 +1,59 @@
+image:
+  # What `./dev image` writes. Push it to a registry of yours, and name that here.
+  repository: localhost/davit
+  tag: dev
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Gateways. All serve calls, and one of them leads.
+replicas: 2
+resources:
+  requests: {cpu: 50m, memory: 64Mi}
+# A stopping gateway finishes its calls. Set this above your longest function's deadline.
+terminationGracePeriodSeconds: 180
+
+functions:
+  # Made if it is missing, and kept when the chart is uninstalled.
+  namespace: openfaas-fn
+  # More namespaces to serve. Each must exist, and have the annotation openfaas: "1".
+  otherNamespaces: []
+  imagePullPolicy: Always
+# Serves every namespace that has that annotation, and lets the API make and remove them.
+# Davit can then read secrets in all namespaces.
+clusterWide: false
+# Set to [openfaas] to serve Functions under a CRD that is not Davit's.
+kinds: []
+
+scaling:
+  defaultTarget: 50
+  downWindow: 60s
+  # For functions that scale on CPU, in a cluster with no metrics API.
+  kubeletInsecureTLS: false
+
+auth:
+  # Holds basic-auth-password. If there is no such Secret, one is made with a random password.
+  secretName: basic-auth
+  # Turn this off where Helm cannot see the cluster, as under Argo CD, and make the Secret yourself.
+  generate: true
+  user: admin
+# A kubernetes.io/tls Secret. With it, the gateway serves HTTPS.
+tlsSecretName: ""
+
+service:
+  name: gateway
+  type: ClusterIP
+  port: 8080
+  nodePort: null
+  annotations: {}
+
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# Empty spreads the gateways over nodes. A term with no labelSelector means the gateways.
+topologySpreadConstraints: []
+priorityClassName: ""
+podAnnotations: {}
+podLabels: {}
+
+# More flags for `davit serve`.
+extraArgs: []
