@@ -15,7 +15,7 @@ bool is_ready(const ReplicaProcess* member) { return member->is(Phase::ready); }
 /// Tells all but `keep` to leave: first those that are not ready, then the least busy.
 void trim_to(std::vector<ReplicaProcess*> members, std::size_t keep,
              const std::map<std::string, int>& calls_in_flight) {
-  std::ranges::stable_sort(members, std::greater(), [&](const ReplicaProcess* member) {
+  std::ranges::sort(members, std::greater(), [&](const ReplicaProcess* member) {
     const auto calls = calls_in_flight.find(member->replica().name);
     return std::pair(is_ready(member), calls != calls_in_flight.end() ? calls->second : 0);
   });

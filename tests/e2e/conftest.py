@@ -1,0 +1,37 @@
+import pytest
+from gateway_client import Gateway
+from programs import Server
+
+
+class Up(Server):
+    """`davit up` on a free loopback port. `gateway` deploys the probe."""
+
+    def __init__(self, folder, probe, *arguments):
+        self.state = folder / "state"
+        super().__init__(
+            folder / f"up-{len(list(folder.glob('up-*.log')))}.log",
+            *["up", "--listen", "127.0.0.1:0", "--state-dir", self.state, *arguments],
+            cwd=folder,
+        )
+        template = {"image": "probe:1", "envProcess": str(probe), "envVars": {"mode": "http"}}
+        url = self.says(r"Davit is up at (\S+)\n")[1]
+        self.gateway = Gateway(url, (self.state / "password").read_text().strip(), template)
+
+
+@pytest.fixture
+def start_up(tmp_path, probe):
+    """Starts `davit up` with more arguments. All starts in one test share a state folder."""
+    servers = []
+
+    def start(*arguments):
+        servers.append(Up(tmp_path, probe, *arguments))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture
+def gateway(start_up):
+    return start_up().gateway

@@ -1,0 +1,108 @@
+// Probe is the function that the tests deploy. It has no signal handler, so SIGTERM ends it at once,
+// in the middle of any call.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+func duration(r *http.Request, name string) time.Duration {
+	value, _ := time.ParseDuration(r.URL.Query().Get(name))
+	return value
+}
+
+func environment() map[string]string {
+	variables := map[string]string{}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
+	}
+	return variables
+}
+
+// echo tells what it was sent and who it is, after doing what the query asks.
+func echo(w http.ResponseWriter, r *http.Request) {
+	began := time.Now()
+	body, _ := io.ReadAll(r.Body)
+	query := r.URL.Query()
+	if text := query.Get("log"); text != "" {
+		fmt.Println(text)
+	}
+	if id := query.Get("id"); id != "" {
+		reply, err := http.Post(os.Getenv("ledger")+"/ledger?id="+id, "", nil)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusTeapot)
+			return
+		}
+		reply.Body.Close()
+	}
+	time.Sleep(duration(r, "sleep"))
+	for end := time.Now().Add(duration(r, "burn")); time.Now().Before(end); {
+	}
+	if query.Has("exit") {
+		os.Exit(3)
+	}
+	var file []byte
+	if path := query.Get("file"); path != "" {
+		file, _ = os.ReadFile(os.ExpandEnv(path))
+	}
+	host, _ := os.Hostname()
+	json.NewEncoder(w).Encode(map[string]any{
+		"host": host, "pid": os.Getpid(), "method": r.Method, "target": r.RequestURI,
+		"headers": r.Header, "body": string(body), "env": environment(), "file": string(file),
+		"began": float64(began.UnixNano()) / 1e9,
+	})
+}
+
+// stream sends chunks with pauses between, and with ?abort breaks off after them.
+func stream(w http.ResponseWriter, r *http.Request) {
+	count, _ := strconv.Atoi(r.URL.Query().Get("chunks"))
+	for i := 0; i < count; i++ {
+		fmt.Fprintf(w, "chunk %d\n", i)
+		w.(http.Flusher).Flush()
+		time.Sleep(duration(r, "pause"))
+	}
+	if r.URL.Query().Has("abort") {
+		panic(http.ErrAbortHandler)
+	}
+}
+
+// ledger counts how often each call has run, in a process that outlives the replicas.
+type ledger struct {
+	sync.Mutex
+	runs map[string]int
+}
+
+func (l *ledger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	l.Lock()
+	defer l.Unlock()
+	if r.Method == http.MethodPost {
+		l.runs[r.URL.Query().Get("id")]++
+	} else {
+		json.NewEncoder(w).Encode(l.runs)
+	}
+}
+
+func main() {
+	if reason := os.Getenv("fail_at_start"); reason != "" {
+		log.Fatal(reason)
+	}
+	http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = 64
+	http.HandleFunc("/", echo)
+	http.HandleFunc("/stream", stream)
+	http.Handle("/ledger", &ledger{runs: map[string]int{}})
+	address := ":8080"
+	if port := os.Getenv("PORT"); port != "" {
+		address = "127.0.0.1:" + port
+	}
+	log.Fatal(http.ListenAndServe(address, nil))
+}
