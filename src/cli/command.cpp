@@ -61,6 +61,11 @@ struct Syntax<Duration> {
 
 template <class T>
 struct Syntax<std::optional<T>> : Syntax<T> {
+  static std::optional<std::optional<T>> parse(std::string_view text) {
+    const std::optional<T> value = Syntax<T>::parse(text);
+    if (!value) return std::nullopt;
+    return std::make_optional(value);
+  }
   static std::string show(const std::optional<T>& value) {
     return value ? Syntax<T>::show(*value) : "";
   }

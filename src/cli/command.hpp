@@ -80,7 +80,7 @@ Result<Exit> finish(Task<T> task) {
 /// Keeps `options` alive for the flags that point into it. `function` takes it, and gives
 /// Result<> or Result<Exit>, or a Task of either, which is then run on a new loop.
 template <class Options, class Function>
-Action run_with(std::shared_ptr<Options> options, Function function) {
+Action run_with(const std::shared_ptr<Options>& options, Function function) {
   return [options, function] { return command_detail::finish(function(*options)); };
 }
 

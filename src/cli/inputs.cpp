@@ -107,7 +107,10 @@ class InputReader {
 
   void read_file(const Path& path, Found found) {
     const auto text = read_input_text(path);
-    if (!text) return report_unreadable(text.error());
+    if (!text) {
+      report_unreadable(text.error());
+      return;
+    }
     std::error_code ignored;
     file_ = path == "-" ? "<stdin>" : path.string();
     const Path local = is_url(file_) ? Path("-") : path;
@@ -193,7 +196,14 @@ class InputReader {
     if (object["apiVersion"].text() != "openfaas.com/v1") {
       object["apiVersion"].warn("a cluster serves only openfaas.com/v1");
     }
-    if (kind == "Profile") return add_profile(object);
+    if (kind == "Profile") {
+      add_profile(object);
+    } else {
+      add_function_object(object);
+    }
+  }
+
+  void add_function_object(const Field& object) {
     if (!options_.wanted(object["spec"]["name"].text())) return;
     const bool named = has_valid_names(object["metadata"]);
     auto definition = openfaas::read_function_object(object, options_.otherwise_namespace);

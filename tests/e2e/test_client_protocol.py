@@ -3,6 +3,8 @@
 import hashlib
 import hmac
 import json
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -39,6 +41,13 @@ class ScriptedServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.replies = []
         self.requests = []
+        self.tls = None
+
+    def get_request(self):
+        connection, address = super().get_request()
+        if self.tls:
+            connection = self.tls.wrap_socket(connection, server_side=True)
+        return connection, address
 
     def reply(self, status=200, body="", headers=None):
         content = body if isinstance(body, str) else json.dumps(body)
@@ -166,6 +175,21 @@ def test_invoke_builds_and_signs_the_request(cli, scripted):
 def test_invoke_fails_when_the_reply_breaks_off(cli, scripted):
     scripted.reply(body="half", headers={"Content-Length": 8})
     assert "the reply broke off" in cli("invoke", "f", status=1).stderr
+
+
+def test_a_certificate_is_checked_unless_that_is_waived(cli, scripted):
+    certificate, key = cli.folder / "cert.pem", cli.folder / "key.pem"
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /O=t -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*make.split(), "-out", certificate, "-keyout", key], check=True)
+    scripted.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    scripted.tls.load_cert_chain(certificate, key)
+    scripted.reply(body=[])
+    url = scripted.url.replace("http:", "https:")
+    assert "certificate" in cli("list", "-g", url, status=1).stderr
+    assert scripted.lines() == []
+    cli("list", "-g", url, "--tls-ca", certificate)
+    cli("list", "-g", url, "--tls-no-verify")
+    assert len(scripted.lines()) == 2
 
 
 def test_a_redirect_is_not_followed(cli, scripted):

@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <csignal>
+
 #include "base/crypto.hpp"
 #include "cli/client/commands.hpp"
 #include "cli/client/rest_client.hpp"
@@ -114,7 +116,10 @@ Task<Result<Exit>> invoke(const InvokeOptions& options) {
   request->body = std::move(body);
 
   const Instant deadline = after(options.client.timeout);
+  // A server may refuse a large body half way, which under TLS would end this process unheard.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
   CO_TRY_LET(connection, co_await client.open(std::move(*request)));
+  std::ignore = std::signal(SIGPIPE, SIG_DFL);
   CO_TRY(co_await print_reply(connection->reader, deadline));
   if (options.async) tell("Queued as call {}", connection->reader.head().headers["X-Call-Id"]);
   co_return Exit::done;

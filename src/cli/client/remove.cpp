@@ -42,6 +42,7 @@ Task<Result<Exit>> remove_listed(const RemoveOptions& options) {
   CO_TRY_LET(inputs, read_selection(options.client, options.selection, {.image_optional = true}));
   CO_TRY_LET(client, RestClient::create(options.client, inputs));
   std::vector<Key> keys;
+  keys.reserve(inputs.functions.size());
   for (const openfaas::Definition& definition : inputs.functions) {
     keys.push_back(overridden(definition.function, {.ns = options.client.ns}).key);
   }

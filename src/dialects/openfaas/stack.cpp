@@ -20,9 +20,10 @@ bool covers(const Origin& origin, Position at) {
 }
 
 const Origin& origin_of(View mapping, const Origin& origin, std::string_view key) {
+  static const Origin unknown;
   const JsonObject& members = mapping.members();
   const auto index = static_cast<std::size_t>(members.find(key) - members.begin());
-  return index < origin.children.size() ? origin.children[index] : origin;
+  return index < origin.children.size() ? origin.children[index] : unknown;
 }
 
 Path resolve(const Path& folder, const std::string& relative) {
