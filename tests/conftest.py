@@ -1,10 +1,12 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
-from programs import REPOSITORY
 
 pytest.register_assert_rewrite("api_contract", "gateway_client", "traffic_contract", "waiting")
+
+REPOSITORY = Path(__file__).resolve().parents[1]
 
 
 def pytest_addoption(parser):

@@ -97,12 +97,21 @@ func main() {
 		log.Fatal(reason)
 	}
 	http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = 64
-	http.HandleFunc("/", echo)
-	http.HandleFunc("/stream", stream)
-	http.Handle("/ledger", &ledger{runs: map[string]int{}})
+	book := &ledger{runs: map[string]int{}}
+	// Not a ServeMux, which would redirect paths such as //x.
+	route := func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/stream":
+			stream(w, r)
+		case "/ledger":
+			book.ServeHTTP(w, r)
+		default:
+			echo(w, r)
+		}
+	}
 	address := ":8080"
 	if port := os.Getenv("PORT"); port != "" {
 		address = "127.0.0.1:" + port
 	}
-	log.Fatal(http.ListenAndServe(address, nil))
+	log.Fatal(http.ListenAndServe(address, http.HandlerFunc(route)))
 }
