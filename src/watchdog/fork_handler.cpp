@@ -133,7 +133,7 @@ class Fork {
   std::string held_;
   std::uint64_t written_ = 0;
   std::optional<Error> unread_;
-  Job feeder_;
+  Jobs feeder_;  // Unlike a Job, it destroys a task that has ended, which closes the input.
   std::unique_ptr<net::Process> process_;  // Last, so that it is killed before its input closes.
 };
 
