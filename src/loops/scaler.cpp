@@ -11,25 +11,35 @@ constexpr Duration save_interval = 1min;
 
 }  // namespace
 
+Scaler::Scaler(Runtime& runtime, LoadChannel& channel, scaling::Defaults defaults)
+    : runtime_(runtime), channel_(channel), defaults_(defaults) {
+  runtime.catalog().observe([this](const Key& key, const Catalog::Entry& live) {
+    if (!live) autoscalers_.erase(key);
+    const auto found = autoscalers_.find(key);
+    if (found != autoscalers_.end()) found->second.notice_changes(*live, Clock::now());
+  });
+}
+
 Task<> Scaler::run() {
-  const OnExit forget([this] { history_.reset(); });  // The next leader will learn more.
-  Autoscalers autoscalers;
+  // By the next term, another leader will have seen more.
+  const OnExit forget([this] {
+    autoscalers_.clear();
+    history_.reset();
+  });
   Orders orders(runtime_);
   Jobs helpers;
   helpers.start(keep_history());
   helpers.start(poll_usage());
   while (true) {
-    decide(autoscalers, orders);
+    decide(orders);
     co_await channel_.next_tick();
   }
 }
 
-void Scaler::decide(Autoscalers& autoscalers, Orders& orders) {
-  const auto& workloads = runtime_.catalog().all();
-  std::erase_if(autoscalers, [&](const auto& entry) { return !workloads.contains(entry.first); });
+void Scaler::decide(Orders& orders) {
   const Instant now = Clock::now();
-  for (const auto& [key, live] : workloads) {
-    scaling::Autoscaler& autoscaler = autoscalers.try_emplace(key, defaults_, now).first->second;
+  for (const auto& [key, live] : runtime_.catalog().all()) {
+    scaling::Autoscaler& autoscaler = autoscalers_.try_emplace(key, defaults_, now).first->second;
     Tally tally = channel_.board().total(key, now);
     auto decisions = autoscaler.decide(*live, demand_on(*live, tally), now);
     if (decisions.empty() || orders.busy_with(key)) continue;

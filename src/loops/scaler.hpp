@@ -11,8 +11,7 @@ namespace davit::loops {
 /// The leader's loop: gathers each workload's demand, asks its autoscaler, and places the orders.
 class Scaler {
  public:
-  Scaler(Runtime& runtime, LoadChannel& channel, scaling::Defaults defaults)
-      : runtime_(runtime), channel_(channel), defaults_(defaults) {}
+  Scaler(Runtime& runtime, LoadChannel& channel, scaling::Defaults defaults);
 
   /// Runs for one term as leader, until cancelled.
   Task<> run();
@@ -22,9 +21,7 @@ class Scaler {
   void write_metrics(MetricsPage& page) const;
 
  private:
-  using Autoscalers = std::map<Key, scaling::Autoscaler>;
-
-  void decide(Autoscalers& autoscalers, Orders& orders);
+  void decide(Orders& orders);
   scaling::Demand demand_on(const LiveWorkload& live, const Tally& tally);
   Task<> keep_history();
   Task<> poll_usage();
@@ -32,6 +29,7 @@ class Scaler {
   Runtime& runtime_;
   LoadChannel& channel_;
   scaling::Defaults defaults_;
+  std::map<Key, scaling::Autoscaler> autoscalers_;
   std::optional<CallHistory> history_;  // Once it is loaded.
   StringMap saved_history_;
   Usages usages_;

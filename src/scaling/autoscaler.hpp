@@ -29,6 +29,8 @@ class Autoscaler {
   std::vector<Decision> decide(const LiveWorkload& live, const Demand& demand, Instant now);
   /// The decision is being carried out. Any other change of a count is taken as set by hand.
   void expect(const Decision& decision) { pools_[decision.pool].expected = decision.to; }
+  /// Takes note of the counts between decisions, when one change could hide another.
+  void notice_changes(const LiveWorkload& live, Instant now);
 
  private:
   /// The highest count that has been recommended lately.
@@ -49,7 +51,6 @@ class Autoscaler {
     Window window;
   };
 
-  void notice_changes(const LiveWorkload& live, Instant now);
   bool should_sleep(const Scaling& scaling, const Demand& demand, Instant now) const;
   std::optional<Decision> follow_load(const LiveWorkload& live, const LivePool& pool,
                                       const Demand& demand, Instant now);
