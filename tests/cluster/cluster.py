@@ -1,0 +1,94 @@
+"""The cluster under test, and kubectl for it."""
+
+import ctypes
+import json
+import os
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+from programs import REPOSITORY
+
+TESTCLUSTER = REPOSITORY / "tools/testcluster"
+WORK = REPOSITORY / "build/cluster"
+AUDIT_LOG = WORK / "audit.log"
+FUNCTIONS = "openfaas-fn"
+SYSTEM = "openfaas"
+# Every write that is not a node's or Kubernetes's own.
+AUDIT_POLICY = {
+    "apiVersion": "audit.k8s.io/v1",
+    "kind": "Policy",
+    "omitStages": ["RequestReceived"],
+    "rules": [
+        {"level": "None", "userGroups": ["system:nodes", "system:serviceaccounts:kube-system"]},
+        {"level": "Metadata", "verbs": ["create", "update", "patch", "delete"]},
+    ],
+}
+
+
+def run(*command, stdin=None, check=True, env=None):
+    result = subprocess.run(
+        [str(word) for word in command],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=600,
+        env=os.environ | (env or {}),
+    )
+    assert not check or result.returncode == 0, (command, result.stdout, result.stderr)
+    return result
+
+
+def kubectl(*arguments, ns=FUNCTIONS, **options):
+    return run("kubectl", "--namespace", ns, *arguments, **options)
+
+
+def get(*arguments, ns=FUNCTIONS):
+    """One object, a list of them, or None."""
+    text = kubectl("get", *arguments, "--ignore-not-found", "-o", "json", ns=ns).stdout
+    found = json.loads(text) if text else None
+    return found["items"] if found and "items" in found else found
+
+
+def apply(*objects, ns=FUNCTIONS, flags=()):
+    kubectl("apply", "-f", "-", *flags, stdin=yaml.safe_dump_all(objects), ns=ns)
+
+
+def _enter_network(namespace):
+    if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), 0) != 0:
+        raise OSError(ctypes.get_errno(), "setns")
+
+
+@contextmanager
+def own_cluster():
+    """Starts tools/testcluster, and moves this process into its network, which has no way out."""
+    state = Path(os.environ.get("TESTCLUSTER_DIR", "/var/tmp/testcluster"))
+    found_running = (state / "control-plane/ready").exists()
+    WORK.mkdir(parents=True, exist_ok=True)
+    policy = WORK / "audit-policy.json"
+    policy.write_text(json.dumps(AUDIT_POLICY))
+    if not found_running:
+        AUDIT_LOG.unlink(missing_ok=True)
+    audit = f"--audit-policy-file {policy} --audit-log-path {AUDIT_LOG}"
+    with open("/proc/self/ns/net") as home:
+        try:
+            run(TESTCLUSTER, "up", env={"TESTCLUSTER_APISERVER_ARGS": audit})
+            pid = (state / "control-plane/pid").read_text().strip()
+            with open(f"/proc/{pid}/ns/net") as network:
+                _enter_network(network)
+            yield state / "pki/admin.conf"
+        finally:
+            _enter_network(home)
+            if not found_running and not os.environ.get("DAVIT_KEEP_CLUSTER"):
+                run(TESTCLUSTER, "down")
+
+
+def writes_by_davit():
+    """Every write that any Davit has made, apart from its Lease."""
+    events = map(json.loads, AUDIT_LOG.read_text().split("\n")[:-1])
+    return [
+        (event["verb"], event["requestURI"])
+        for event in events
+        if event.get("userAgent", "").startswith("davit/") and "/leases" not in event["requestURI"]
+    ]

@@ -1,0 +1,62 @@
+"""Davit as its chart installs it."""
+
+import base64
+
+from cluster import SYSTEM, get, kubectl, run
+from gateway_client import Gateway
+from objects import WATCHED_IMAGE, is_ready, name_of
+from programs import REPOSITORY
+from waiting import eventually
+
+TEMPLATE = {
+    "image": WATCHED_IMAGE,
+    "envProcess": "/probe",
+    "envVars": {"mode": "http", "PORT": "3000", "upstream_url": "http://127.0.0.1:3000"},
+}
+
+
+def helm_install(*settings):
+    values = ["functions.imagePullPolicy=Never", "service.type=NodePort", *settings]
+    run(
+        *["helm", "upgrade", "--install", "davit", REPOSITORY / "charts/davit", "--wait"],
+        *["--namespace", SYSTEM, "--create-namespace", "--reset-values", "--set", ",".join(values)],
+    )
+    await_gateways()
+
+
+def await_gateways():
+    """Waits until only the present gateways are left, and one of them leads."""
+    kubectl("rollout", "status", "deployment/davit", ns=SYSTEM)
+    eventually(lambda: len(get("pods", "-l", "app.kubernetes.io/name=davit", ns=SYSTEM)) == 2, 60)
+    eventually(lambda: leader_name() in map(name_of, gateway_pods()))
+
+
+def password():
+    return base64.b64decode(
+        get("secret", "basic-auth", ns=SYSTEM)["data"]["basic-auth-password"]
+    ).decode()
+
+
+def through_service():
+    addresses = get("nodes")[0]["status"]["addresses"]
+    ip = next(each["address"] for each in addresses if each["type"] == "InternalIP")
+    port = get("service", "gateway", ns=SYSTEM)["spec"]["ports"][0]["nodePort"]
+    return Gateway(f"http://{ip}:{port}", password(), TEMPLATE)
+
+
+def through_pod(pod):
+    return Gateway(f"http://{pod['status']['podIP']}:8080", password(), TEMPLATE)
+
+
+def gateway_pods():
+    return list(filter(is_ready, get("pods", "-l", "app.kubernetes.io/name=davit", ns=SYSTEM)))
+
+
+def leader_name():
+    lease = get("lease", "davit", ns=SYSTEM)
+    return lease["spec"].get("holderIdentity", "").partition("@")[0] if lease else ""
+
+
+def leader_and_follower():
+    leader = leader_name()
+    return sorted(gateway_pods(), key=lambda pod: name_of(pod) != leader)

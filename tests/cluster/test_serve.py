@@ -1,0 +1,132 @@
+"""`davit serve` outside the cluster: its logins, its kinds, and life without the API server."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import install
+import pytest
+import yaml
+from api_contract import check_namespaces_keep_functions_apart
+from callers import Callers
+from cluster import SYSTEM, apply, get, kubectl
+from gateway_client import Gateway, scale_labels
+from objects import function
+from programs import Server
+from relay import Relay
+from waiting import becomes, eventually
+
+pytestmark = pytest.mark.testcluster
+
+
+@pytest.fixture(scope="module")
+def alone(installed):
+    """The chart's gateways are stopped."""
+    kubectl("scale", "deployment/davit", "--replicas=0", ns=SYSTEM)
+    eventually(lambda: not get("pods", ns=SYSTEM), timeout=60)
+    yield
+    kubectl("scale", "deployment/davit", "--replicas=2", ns=SYSTEM)
+    install.await_gateways()
+
+
+@pytest.fixture
+def serve(alone, gateway, tmp_path):
+    """Starts a server, with parts of the admin's kubeconfig replaced."""
+    servers = []
+
+    def start(*arguments, user=None, cluster=None):
+        config = yaml.safe_load(Path(os.environ["KUBECONFIG"]).read_text())
+        config["users"][0]["user"] = user or config["users"][0]["user"]
+        config["clusters"][0]["cluster"] |= cluster or {}
+        (tmp_path / "kubeconfig").write_text(yaml.dump(config))
+        (tmp_path / "password").write_text("sesame\n")
+        server = Server(
+            tmp_path / f"serve-{len(servers)}.log",
+            *["serve", "--listen", "127.0.0.1:0", "--password-file", tmp_path / "password"],
+            *["--image-pull-policy", "Never", *arguments],
+            env={"KUBECONFIG": f"{tmp_path}/absent:{tmp_path}/kubeconfig"},
+        )
+        servers.append(server)
+        server.gateway = Gateway(
+            server.says(r"listening at (\S+)\n")[1], "sesame", install.TEMPLATE
+        )
+        return server
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+def new_token():
+    """A token with Davit's rights, and a way to revoke it."""
+    name = "anchor-" + os.urandom(4).hex()
+    kubectl("create", "secret", "generic", name, ns=SYSTEM)
+    bound = ["--bound-object-kind=Secret", f"--bound-object-name={name}"]
+    token = kubectl("create", "token", "davit", *bound, ns=SYSTEM).stdout.strip()
+    return token, lambda: kubectl("delete", "secret", name, ns=SYSTEM)
+
+
+def test_namespaces_keep_functions_apart(serve):
+    check_namespaces_keep_functions_apart(serve().gateway)
+
+
+def test_a_token_that_is_rotated_is_read_again(serve, tmp_path):
+    first, revoke = new_token()
+    (tmp_path / "token").write_text(first)
+    gateway = serve("--namespaces", "openfaas-fn", user={"tokenFile": "token"}).gateway
+    (tmp_path / "token").write_text(new_token()[0])
+    revoke()
+    as_first = ["get", "functions", "--kubeconfig", tmp_path / "kubeconfig", "--token", first]
+    eventually(lambda: kubectl(*as_first, check=False).returncode != 0)
+    gateway.deploy("rotated", labels=scale_labels(min=0))
+    assert get("deployment", "rotated")
+
+
+def test_an_exec_plugin_logs_in(serve):
+    credential = json.dumps({"kind": "ExecCredential", "status": {"token": new_token()[0]}})
+    plugin = {
+        "apiVersion": "client.authentication.k8s.io/v1",
+        "command": sys.executable,
+        "args": ["-c", "import os; print(os.environ['CREDENTIAL'])"],
+        "env": [{"name": "CREDENTIAL", "value": credential}],
+    }
+    gateway = serve("--namespaces", "openfaas-fn", user={"exec": plugin}).gateway
+    assert gateway.api("GET", "functions").json() == []
+
+
+def test_functions_under_anothers_crd_are_served_only_when_named(serve):
+    kubectl("label", "crd", "functions.openfaas.com", "davit.dev/crd-")
+    try:
+        apply(function("theirs", labels=scale_labels(min=0)))
+        shy = serve()
+        shy.says("passed over.*--kinds openfaas")
+        shy.says("leading")
+        assert shy.gateway.api("GET", "functions").status == 501
+        assert not get("deployments")
+        assert serve("--kinds", "openfaas").gateway.api("GET", "functions").status == 200
+    finally:
+        kubectl("label", "crd", "functions.openfaas.com", "davit.dev/crd=1")
+    eventually(lambda: get("deployment", "theirs"))
+
+
+def test_calls_go_on_while_the_api_server_is_away(serve):
+    config = yaml.safe_load(Path(os.environ["KUBECONFIG"]).read_text())
+    real = urlsplit(config["clusters"][0]["cluster"]["server"])
+    relay = Relay((real.hostname, real.port))
+    server = serve(
+        cluster={"server": f"https://127.0.0.1:{relay.port}", "tls-server-name": "kubernetes"}
+    )
+    gateway = server.gateway
+    gateway.deploy("steady", labels=scale_labels(max=1))
+    with Callers(gateway, "steady", pause=0.01) as callers:
+        relay.cut()
+        apply(function("meanwhile"))
+        server.says("no longer leading")
+        assert gateway.api("GET", "functions").status == 503
+        relay.mend()
+        becomes(lambda: gateway.call("meanwhile").status, 200)
+    assert not callers.failures
+    server.stop()
+    relay.close()
