@@ -7,9 +7,8 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from programs import DAVIT, REPOSITORY
 
-REPOSITORY = Path(__file__).resolve().parents[2]
-DAVIT = REPOSITORY / "build/bin/davit"
 SHARED = Path(os.environ.get("DAVIT_SHARED", REPOSITORY.parent / "shared"))
 
 
@@ -51,13 +50,12 @@ class CommandLine:
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "-o", "json", **options).stdout)
 
-    def start(self, *arguments):
-        """A command that goes on running. The caller ends it."""
+    def start(self, output, *arguments):
+        """A command that goes on running, and prints to a file. The caller ends it."""
         return subprocess.Popen(
             [DAVIT, *arguments],
             cwd=self.folder,
             env=self.env,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
+            stdout=output,
         )

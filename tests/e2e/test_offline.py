@@ -7,7 +7,8 @@ import json
 
 import pytest
 import yaml
-from command_line import REPOSITORY, CommandLine, shared
+from command_line import CommandLine, shared
+from programs import REPOSITORY
 
 STACK = """\
 version: 1.0
