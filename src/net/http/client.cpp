@@ -8,6 +8,15 @@ namespace {
 constexpr std::size_t max_reply_bytes = std::size_t{256} << 20U;
 constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
 
+Result<> check_target(const Request& request) {
+  const auto ends_the_target = [](unsigned char c) { return c <= ' '; };
+  if (std::ranges::any_of(request.target, ends_the_target)) {
+    return fail(Fault::invalid, "the path {} holds a space or a control character",
+                quote(request.target));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<Client> Client::create(std::string_view url, const net::TlsSettings& tls) {
@@ -39,8 +48,7 @@ Task<Result<std::unique_ptr<Connection>>> Client::connect(Instant deadline) {
   co_return connection;
 }
 
-Task<Result<>> Client::send(Connection& connection, const Request& request,
-                            Instant deadline) const {
+void Client::queue_head(Connection& connection, const Request& request) const {
   const std::string target = url_.path + request.target;
   connection.writer.begin() += fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n{}", request.method,
                                            target.starts_with('/') ? "" : "/", target,
@@ -48,6 +56,11 @@ Task<Result<>> Client::send(Connection& connection, const Request& request,
   const bool has_body = !request.body.empty() || !is_idempotent(request.method);
   connection.writer.end_head(has_body ? Writer::Framing::by_length : Writer::Framing::unstated,
                              request.body.size());
+}
+
+Task<Result<>> Client::send(Connection& connection, const Request& request,
+                            Instant deadline) const {
+  queue_head(connection, request);
   // A server may refuse a request without reading all of it.
   auto written = co_await connection.writer.write(request.body, true, deadline);
   if (failed_with(written, Fault::timeout)) co_return written;
@@ -56,11 +69,7 @@ Task<Result<>> Client::send(Connection& connection, const Request& request,
 }
 
 Task<Result<std::unique_ptr<Connection>>> Client::open(const Request& request) {
-  const auto ends_the_target = [](unsigned char c) { return c <= ' '; };
-  if (std::ranges::any_of(request.target, ends_the_target)) {
-    co_return fail(Fault::invalid, "the path {} holds a space or a control character",
-                   quote(request.target));
-  }
+  CO_TRY(check_target(request));
   const Instant deadline = after(request.timeout);
   const bool repeatable = is_idempotent(request.method);
   pool_.close_idle_since(after(-30s));
@@ -79,6 +88,13 @@ Task<Result<std::unique_ptr<Connection>>> Client::open(const Request& request) {
     }
     connection.reset();
   }
+}
+
+Task<Result<std::unique_ptr<Connection>>> Client::begin(const Request& request) {
+  CO_TRY(check_target(request));
+  CO_TRY_LET(connection, co_await connect(after(request.timeout)));
+  queue_head(*connection, request);
+  co_return std::move(connection);
 }
 
 Task<Result<Response>> Client::fetch(const Request& request) {

@@ -22,12 +22,16 @@ class Client {
   Task<Result<Response>> fetch(const Request& request);
   /// Returns once the reply's head is read. The timeout does not cover its body.
   Task<Result<std::unique_ptr<Connection>>> open(const Request& request);
+  /// A new connection whose writer holds the request's head. The caller writes the body while it
+  /// reads the reply, as it must for a server that answers a large body piece by piece.
+  Task<Result<std::unique_ptr<Connection>>> begin(const Request& request);
 
   /// Uses these settings for new connections, and drops the idle ones.
   Result<> use_tls(const net::TlsSettings& tls);
 
  private:
   Task<Result<std::unique_ptr<Connection>>> connect(Instant deadline);
+  void queue_head(Connection& connection, const Request& request) const;
   Task<Result<>> send(Connection& connection, const Request& request, Instant deadline) const;
 
   Url url_;
