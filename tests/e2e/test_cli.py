@@ -2,6 +2,7 @@
 
 import json
 import re
+from hashlib import sha256
 
 import pytest
 import yaml
@@ -131,8 +132,8 @@ def test_invoke_passes_bytes_unchanged_and_wakes_a_function(cli):
     cli("deploy")
     cli("scale", "f", "--replicas", 0)
     assert "Asleep" in cli("list").stdout
-    body = bytes(range(256)) * 4096
-    assert cli("invoke", "f", stdin=body).stdout == body
+    body = bytes(range(256)) * (1 << 18)  # More than buffers hold, so both ways must flow at once.
+    assert sha256(cli("invoke", "f", stdin=body).stdout).digest() == sha256(body).digest()
 
 
 def test_list_sorts_by_calls(cli):

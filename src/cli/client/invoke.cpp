@@ -89,8 +89,19 @@ Result<std::string> read_body(std::string_view method) {
   return read_file("-", max_body_bytes);
 }
 
-Task<Result<>> print_reply(http::Reader& reply, Instant deadline) {
+/// A server may refuse a body half way. Its reply then says why, so that is no failure here.
+Task<> send_body(http::Writer& writer, std::string_view body, Instant deadline) {
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);  // Which a write under TLS would raise.
+  std::ignore = co_await writer.write(body, true, deadline);
+  std::ignore = std::signal(SIGPIPE, SIG_DFL);
+}
+
+Task<Result<>> print_reply(http::Reader& reply, std::string_view method, Instant deadline) {
+  using Expect = http::Reader::Expect;
   constexpr std::size_t max_error_bytes = std::size_t{1} << 20U;
+  const auto head =
+      co_await reply.read_head(method == "HEAD" ? Expect::reply_to_head : Expect::reply, deadline);
+  if (!head) co_return fail_while("no reply", head.error());
   if (const int status = reply.head().status; status >= 300) {
     const auto body = co_await reply.read_all(max_error_bytes, deadline);
     for (const std::string& line : split(body.value_or(""), '\n')) tell("{}", line);
@@ -116,11 +127,10 @@ Task<Result<Exit>> invoke(const InvokeOptions& options) {
   request->body = std::move(body);
 
   const Instant deadline = after(options.client.timeout);
-  // A server may refuse a large body half way, which under TLS would end this process unheard.
-  std::ignore = std::signal(SIGPIPE, SIG_IGN);
-  CO_TRY_LET(connection, co_await client.open(std::move(*request)));
-  std::ignore = std::signal(SIGPIPE, SIG_DFL);
-  CO_TRY(co_await print_reply(connection->reader, deadline));
+  CO_TRY_LET(connection, co_await client.anonymous().begin(*request));
+  Job sender;  // A function may answer as it reads, and would block if nobody listened.
+  sender.start(send_body(connection->writer, request->body, deadline));
+  CO_TRY(co_await print_reply(connection->reader, request->method, deadline));
   if (options.async) tell("Queued as call {}", connection->reader.head().headers["X-Call-Id"]);
   co_return Exit::done;
 }

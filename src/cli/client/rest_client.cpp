@@ -130,15 +130,11 @@ Task<Result<Strings>> RestClient::change(std::string method, std::string path, s
 }
 
 Task<Result<std::unique_ptr<http::Connection>>> RestClient::stream(std::string target) {
-  CO_TRY_LET(connection, co_await open(request("GET", std::move(target))));
+  CO_TRY_LET(connection, co_await client_.open(request("GET", std::move(target))));
   const int status = connection->reader.head().status;
   if (status == 200) co_return std::move(connection);
   const auto body = co_await connection->reader.read_all(max_error_bytes, after(timeout_));
   co_return refusal(status, body.value_or(""));
-}
-
-Task<Result<std::unique_ptr<http::Connection>>> RestClient::open(http::Request request) {
-  co_return co_await client_.open(request);
 }
 
 std::string qualified_name(const Key& key) { return key.ns.empty() ? key.name : to_string(key); }

@@ -26,8 +26,8 @@ class RestClient {
                                JsonObject body);
   /// Starts a GET whose body is then the caller's to read.
   Task<Result<std::unique_ptr<http::Connection>>> stream(std::string target);
-  /// The same for any request, which is sent as it is: with no credentials.
-  Task<Result<std::unique_ptr<http::Connection>>> open(http::Request request);
+  /// For calls to functions, which must get no credentials.
+  http::Client& anonymous() { return client_; }
 
  private:
   explicit RestClient(http::Client client) : client_(std::move(client)) {}
