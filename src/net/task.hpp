@@ -93,7 +93,8 @@ inline Task<> task_detail::Promise<void>::get_return_object() {
   return Task<>(std::coroutine_handle<Promise>::from_promise(*this));
 }
 
-/// A task that runs in the background for as long as this value lives.
+/// A task that runs in the background for as long as this value lives. Its parameters live as long,
+/// even if it ends sooner.
 class Job {
  public:
   /// Cancels the task that was here, and runs `task` up to its first wait.

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "net/http/body_decoder.hpp"
 #include "net/http/message.hpp"
 #include "net/stream.hpp"
 
@@ -13,8 +14,9 @@ class Reader {
  public:
   enum class Expect : std::uint8_t { request, reply, reply_to_head };
 
-  explicit Reader(net::Stream& stream);
-  ~Reader();
+  explicit Reader(net::Stream& stream) : stream_(stream) {}
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
 
   /// Fails with `closed` only if the stream ended before the message began.
   Task<Result<>> read_head(Expect expect, Instant deadline);
@@ -25,16 +27,15 @@ class Reader {
   /// The same, from what is buffered already: empty if there is none.
   Result<std::string_view> take_buffered();
   Task<Result<std::string>> read_all(std::size_t limit, Instant deadline);
-  bool done() const;
+  bool done() const { return body_.done(); }
 
  private:
-  class Parser;
   Result<bool> parse_head(Expect expect);
 
   net::Stream& stream_;
   Head head_;
   std::size_t scanned_ = 0;
-  std::unique_ptr<std::optional<Parser>> parser_;
+  BodyDecoder body_ = BodyDecoder::until_closed();
 };
 
 /// Writes HTTP/1 messages. The head goes out with the first piece of the body, in one system call.

@@ -109,9 +109,10 @@ TEST_F(HttpServer, MalformedStartLinesAreRefused) {
 }
 
 TEST_F(HttpServer, MalformedChunksFailTheBodyAndEndTheConnection) {
-  for (const auto* body :
-       {"x\r\n\r\n", "1\r\nabc\r\n0\r\n\r\n", "1\na\r\n0\r\n\r\n", "1;\na\r\nb\r\n0\r\n\r\n",
-        "1;a=\"\n\"\r\nb\r\n0\r\n\r\n", "10000000000000001\r\na\r\n0\r\n\r\n"}) {
+  for (const auto* body : {"x\r\n\r\n", "1\r\nabc\r\n0\r\n\r\n", "1\na\r\n0\r\n\r\n",
+                           "1;\na\r\nb\r\n0\r\n\r\n", "1;a=\"\n\"\r\nb\r\n0\r\n\r\n", "-1\r\n\r\n",
+                           "0x1\r\na\r\n0\r\n\r\n", "1 1\r\na\r\n0\r\n\r\n",
+                           "0\r\nGET / HTTP/1.1\r\n\r\n", "10000000000000001\r\na\r\n0\r\n\r\n"}) {
     const Message reply =
         answer_to(fmt::format("{}Transfer-Encoding: chunked\r\n\r\n{}", post, body));
     EXPECT_EQ(reply.status(), 400) << body;
