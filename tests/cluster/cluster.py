@@ -51,8 +51,8 @@ def get(*arguments, ns=FUNCTIONS):
     return found["items"] if found and "items" in found else found
 
 
-def apply(*objects, ns=FUNCTIONS, flags=()):
-    kubectl("apply", "-f", "-", *flags, stdin=yaml.safe_dump_all(objects), ns=ns)
+def apply(*objects, flags=()):
+    run("kubectl", "apply", "-f", "-", *flags, stdin=yaml.safe_dump_all(objects))
 
 
 def _enter_network(namespace):
