@@ -79,3 +79,18 @@ need_python() {
   "$VENV/bin/pip" install --quiet --disable-pip-version-check --requirement tests/requirements.txt
   cp tests/requirements.txt "$VENV"
 }
+
+go_is_recent() { [[ $(go env GOVERSION 2>/dev/null) =~ ^go1\.(2[5-9]|[3-9][0-9]) ]]; }
+
+# Go builds the tests' peers, and metrics-server needs a newer one than Debian 12 has.
+need_go() {
+  PATH=$PWD/build/go/bin:$PATH
+  go_is_recent && return
+  if command -v micromamba >/dev/null; then
+    step "Installing Go from conda-forge into build/go"
+    micromamba create --yes --quiet --prefix "$PWD/build/go" --channel conda-forge go-nocgo
+  else
+    need_packages golang-go
+  fi
+  hash -r
+}
