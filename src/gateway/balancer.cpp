@@ -13,21 +13,21 @@ int rank(int pool_weight, int replica_weight, bool ejected) {
 
 template <class Side>
 Side* take_turn(std::vector<Side>& sides) {
-  Side* chosen = nullptr;
   std::int64_t total = 0;
+  for (const Side& side : sides) total += side.parts;
+  Side* chosen = nullptr;
   for (Side& side : sides) {
     if (side.parts == 0) continue;
-    side.credit += side.parts;
-    total += side.parts;
+    side.credit += static_cast<double>(side.parts) / static_cast<double>(total);
     if (chosen == nullptr || side.credit > chosen->credit) chosen = &side;
   }
-  if (chosen != nullptr) chosen->credit -= total;
+  if (chosen != nullptr) chosen->credit -= 1;
   return chosen;
 }
 
 }  // namespace
 
-Balancer::Balancer(const Route& route) {
+Balancer::Balancer(const Route& route, const Balancer* previous) {
   for (const int weight : route.pool_weights) pools_.push_back({{.weight = weight}, {}});
   for (std::size_t index = 0; index < route.targets.size(); ++index) {
     const Target& target = route.targets[index];
@@ -35,6 +35,21 @@ Balancer::Balancer(const Route& route) {
     auto group = std::ranges::find(groups, target.weight, &Equals::weight);
     if (group == groups.end()) group = groups.insert(group, {{.weight = target.weight}, {}});
     group->targets.push_back(index);
+  }
+  if (previous != nullptr && previous->pools_.size() == pools_.size()) take_over_turns(*previous);
+}
+
+// Sides are matched by their place. A wrong match costs a call or two, as no credit is much over 1.
+void Balancer::take_over_turns(const Balancer& previous) {
+  for (std::size_t pool = 0; pool < pools_.size(); ++pool) {
+    pools_[pool].credit = previous.pools_[pool].credit;
+    auto& groups = pools_[pool].groups;
+    const auto& earlier = previous.pools_[pool].groups;
+    if (groups.size() != earlier.size()) continue;
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+      groups[group].credit = earlier[group].credit;
+      groups[group].next = earlier[group].next;
+    }
   }
 }
 
@@ -59,11 +74,13 @@ std::optional<std::size_t> Balancer::pick(std::span<const Candidate> candidates)
       for (std::size_t step = 0; step < group.targets.size(); ++step) {
         const std::size_t place = (group.next + step) % group.targets.size();
         const Candidate& candidate = candidates[group.targets[place]];
-        if (candidate.full || rank(pool.weight, group.weight, candidate.ejected) != wanted)
+        if (candidate.full || rank(pool.weight, group.weight, candidate.ejected) != wanted) {
           continue;
+        }
         if (group.parts == 0 ||
-            candidate.in_flight < candidates[group.targets[group.best]].in_flight)
+            candidate.in_flight < candidates[group.targets[group.best]].in_flight) {
           group.best = place;
+        }
         group.parts += std::max(group.weight, 1);
         pool.parts = std::max(pool.weight, 1);
       }

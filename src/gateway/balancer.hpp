@@ -21,7 +21,9 @@ class Balancer {
   };
 
   Balancer() = default;
-  explicit Balancer(const Route& route);
+  /// It goes on from where `previous` was in its turns, or else a route that changes between rare
+  /// calls would send them all to its first choice.
+  explicit Balancer(const Route& route, const Balancer* previous = nullptr);
 
   /// An index into the route's targets, of which `candidates` tells in order. Replicas that are
   /// drained or ejected are picked only when there are no others, and full ones never.
@@ -32,7 +34,7 @@ class Balancer {
   struct Turn {
     int weight = 0;
     std::int64_t parts = 0;  // For this pick; 0 if it cannot be chosen.
-    std::int64_t credit = 0;
+    double credit = 0;       // The calls that it is owed.
   };
   struct Equals : Turn {
     std::vector<std::size_t> targets;
@@ -43,6 +45,7 @@ class Balancer {
     std::vector<Equals> groups;
   };
 
+  void take_over_turns(const Balancer& previous);
   int best_rank(std::span<const Candidate> candidates) const;
 
   std::vector<PoolTurn> pools_;

@@ -30,7 +30,7 @@ void Lane::use(std::shared_ptr<const Route> route) {
     links_.push_back(link ? link : std::make_shared<Link>(target.endpoint));
   }
   route_ = std::move(route);
-  balancer_ = Balancer(*route_);
+  balancer_ = Balancer(*route_, &balancer_);
   candidates_.resize(links_.size());
   trouble_since_ = route_->live->trouble.empty() ? never : std::min(trouble_since_, Clock::now());
   queue_.notify_one();

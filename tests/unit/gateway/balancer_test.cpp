@@ -70,6 +70,26 @@ RC_GTEST_PROP(Balancer, SharesOfAThousandCallsAreWithinTwoPointsOfTheWeights, ()
             20);
 }
 
+TEST(Balancer, SharesHoldWhenTheRouteChangesBetweenAnyTwoCalls) {
+  Dealer dealer({pool("a", 70), pool("b", 30)},
+                {ready("1", "a"), ready("2", "b"), ready("3", "b")});
+  std::vector<int> counts(3);
+  for (int call = 0; call < 100; ++call) {
+    dealer.balancer = Balancer(dealer.route, &dealer.balancer);
+    ++counts[must(dealer.balancer.pick(dealer.candidates))];
+  }
+  EXPECT_THAT(counts, ElementsAre(70, 15, 15));
+}
+
+TEST(Balancer, LightPoolsShareEvenlyAtOnceWhenAHeavyOneFails) {
+  Dealer dealer({pool("a", 1000), pool("b", 1), pool("c", 1)},
+                {ready("1", "a"), ready("2", "b"), ready("3", "c")});
+  while (dealer.deal(1)[0] == 1) {
+  }
+  dealer.candidates[0].ejected = true;
+  EXPECT_THAT(dealer.deal(100), ElementsAre(0, testing::Ge(49), testing::Ge(49)));
+}
+
 TEST(Balancer, EqualReplicasTakeTurnsWhenCallsComeOneAtATime) {
   EXPECT_THAT(Dealer({{}}, {ready("1"), ready("2"), ready("3")}).deal(6), ElementsAre(2, 2, 2));
 }
