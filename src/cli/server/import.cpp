@@ -35,7 +35,8 @@ Task<Result<Exit>> import_functions(const ImportOptions& options) {
   Exit exit = Exit::done;
   for (const View deployment : deployments) {
     if (!kube::annotation_of(deployment, kubernetes::applied_annotation).empty()) continue;
-    auto [function, profile] = openfaas::import_deployment(deployment, options.system_namespace);
+    auto [as_found, function, profile] =
+        openfaas::import_deployment(deployment, options.system_namespace);
     if (const auto checked = openfaas::define(function); !checked) {
       tell("{} needs mending before it is applied: {}", to_string(function.key),
            checked.error().message);

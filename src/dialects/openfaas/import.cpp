@@ -52,8 +52,9 @@ void import_volumes(View pod, Function& function, JsonObject& pod_leftover,
   for (const View mount : pod["containers"][0]["volumeMounts"].items()) {
     const View volume = pod["volumes"].find("name", mount["name"].text());
     if (mount["mountPath"].text() == secrets_path && volume["projected"].exists()) {
-      for (const View source : volume["projected"]["sources"].items())
+      for (const View source : volume["projected"]["sources"].items()) {
         function.secrets.push_back(source["secret"]["name"].string());
+      }
     } else if (mount["name"].text() != "temp" || !function.read_only_root) {
       array_at(container_leftover, "volumeMounts").push_back(mount.json());
       continue;
@@ -61,11 +62,31 @@ void import_volumes(View pod, Function& function, JsonObject& pod_leftover,
     carried.insert(mount["name"].text());
   }
   for (const View volume : pod["volumes"].items()) {
-    if (!carried.contains(volume["name"].text()))
+    if (!carried.contains(volume["name"].text())) {
       array_at(pod_leftover, "volumes").push_back(volume.json());
+    }
   }
-  for (const View secret : pod["imagePullSecrets"].items())
+  for (const View secret : pod["imagePullSecrets"].items()) {
     function.secrets.push_back(secret["name"].string());
+  }
+}
+
+Imported adopting(Function found, JsonObject pod_leftover, std::string_view system_namespace) {
+  Imported imported{.as_found = found, .function = std::move(found)};
+  StringMap& annotations = imported.function.annotations;
+  annotations[std::string(adopt_annotation)] = "true";
+  if (pod_leftover.empty()) return imported;
+
+  // There is no telling which settings came from the function's own Profiles and which from a
+  // patch, so all are kept. This one merges first, so that edits to the others still win.
+  const std::string name = "imported." + to_string(imported.function.key);
+  std::string& profiles = annotations["com.openfaas.profile"];
+  profiles = profiles.empty() ? name : name + "," + profiles;
+  imported.profile = JsonObject{{"apiVersion", "openfaas.com/v1"},
+                                {"kind", "Profile"},
+                                {"metadata", {{"name", name}, {"namespace", system_namespace}}},
+                                {"spec", JsonObject{{"podSpec", std::move(pod_leftover)}}}};
+  return imported;
 }
 
 }  // namespace
@@ -86,14 +107,15 @@ Imported import_deployment(View deployment, std::string_view system_namespace) {
       .read_only_root = container["securityContext"]["readOnlyRootFilesystem"].flag()};
   function.labels.merge(users_part(metadata["labels"]));
   function.annotations.merge(users_part(metadata["annotations"]));
-  if (lookup(function.annotations, "prometheus.io.scrape") == "false")
+  if (lookup(function.annotations, "prometheus.io.scrape") == "false") {
     function.annotations.erase("prometheus.io.scrape");
-  function.annotations[std::string(adopt_annotation)] = "true";
+  }
   if (const auto account = pod["serviceAccountName"].text("default"); account != "default") {
     function.annotations.emplace("com.openfaas.serviceaccount", account);
   }
-  for (const auto& [key, value] : pod["nodeSelector"].string_map())
+  for (const auto& [key, value] : pod["nodeSelector"].string_map()) {
     function.constraints.push_back(fmt::format("{}={}", key, value));
+  }
 
   JsonObject pod_leftover =
       remainder(pod, {"containers", "volumes", "nodeSelector", "imagePullSecrets", "restartPolicy",
@@ -112,22 +134,14 @@ Imported import_deployment(View deployment, std::string_view system_namespace) {
           {"$patch", "replace"}, {"exec", container[probe]["exec"].json()}, {"periodSeconds", 2}};
     }
   }
-  if (!container_leftover.empty())
+  if (!container_leftover.empty()) {
     array_at(pod_leftover, "containers").emplace_back(std::move(container_leftover));
-  for (const Json& sidecar : pod["containers"].items().subspan(container.exists() ? 1 : 0))
+  }
+  for (const Json& sidecar : pod["containers"].items().subspan(container.exists() ? 1 : 0)) {
     array_at(pod_leftover, "containers").push_back(sidecar);
+  }
 
-  if (pod_leftover.empty()) return {.function = std::move(function)};
-  const std::string name = "imported." + to_string(function.key);
-  // There is no telling which settings came from the function's own Profiles and which from a
-  // patch, so all are kept. This one merges first, so that edits to the others still win.
-  std::string& profiles = function.annotations["com.openfaas.profile"];
-  profiles = profiles.empty() ? name : name + "," + profiles;
-  return {std::move(function),
-          JsonObject{{"apiVersion", "openfaas.com/v1"},
-                     {"kind", "Profile"},
-                     {"metadata", {{"name", name}, {"namespace", system_namespace}}},
-                     {"spec", JsonObject{{"podSpec", std::move(pod_leftover)}}}}};
+  return adopting(std::move(function), std::move(pod_leftover), system_namespace);
 }
 
 }  // namespace davit::openfaas

@@ -6,7 +6,8 @@ namespace davit::openfaas {
 
 /// The objects that take over a Deployment which OpenFaaS made.
 struct Imported {
-  Function function;
+  Function as_found;
+  Function function;                  // It also adopts the Deployment, and names the Profile.
   std::optional<JsonObject> profile;  // For what the pods have and a Function cannot say.
 };
 

@@ -189,10 +189,7 @@ openfaas::Definition FunctionTracker::last_good(View object,
   }
   for (const kube::Object& deployment : deployments) {
     if (kube::annotation_of(*deployment, applied_annotation).empty()) continue;
-    openfaas::Function running = openfaas::import_deployment(*deployment, "").function;
-    std::erase_if(running.annotations, [](const auto& entry) {
-      return entry.first == adopt_annotation || entry.first == "davit.dev/profile";
-    });
+    openfaas::Function running = openfaas::import_deployment(*deployment, "").as_found;
     running.constraints.clear();  // They may be one pool's.
     if (auto definition = openfaas::define(running)) return std::move(*definition);
   }

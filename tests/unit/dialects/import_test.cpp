@@ -63,6 +63,7 @@ TEST(Import, OrdinaryDeploymentBecomesAFunctionThatAdoptsIt) {
       annotations: {topic: t, davit.dev/adopt: 'true'}, constraints: [zone=a],
       secrets: [key, registry], limits: {memory: 128Mi}, readOnlyRootFilesystem: true})"));
   EXPECT_FALSE(result.profile);
+  EXPECT_EQ(result.as_found.annotations, (StringMap{{"topic", "t"}}));
 }
 
 TEST(Import, WhatAFunctionCannotSayIsKeptInAProfile) {
