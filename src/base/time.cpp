@@ -62,8 +62,9 @@ std::string format_duration(Duration duration) {
   std::string text;
   if (duration >= 1h) text += fmt::format("{}h", duration / 1h);
   if (duration % 1h >= 1min) text += fmt::format("{}m", duration % 1h / 1min);
-  if (duration % 1min > 0s || text.empty())
+  if (duration % 1min > 0s || text.empty()) {
     text += fmt::format("{:g}s", to_seconds(duration % 1min));
+  }
   return text;
 }
 

@@ -116,8 +116,9 @@ Task<std::optional<Call::Setback>> Call::await_reply(Lane::Seat& seat) {
         co_await relay_.read_reply(std::min(deadline_, now_ + silence_check_interval));
     now_ = Clock::now();
     if (read) co_return std::nullopt;
-    if (read.error().fault != Fault::timeout || now_ >= deadline_)
+    if (read.error().fault != Fault::timeout || now_ >= deadline_) {
       co_return classify(read.error(), seat);
+    }
     if (!net::peer_is_silent(relay_.socket())) {
       heard = now_;
       continue;
@@ -125,15 +126,17 @@ Task<std::optional<Call::Setback>> Call::await_reply(Lane::Seat& seat) {
     lane_->eject(seat->endpoint, "it has gone silent");
     const bool has_choice =
         http::is_idempotent(caller_.request().method) && lane_->route().targets.size() > 1;
-    if (has_choice || now_ - heard > longest_silence)
+    if (has_choice || now_ - heard > longest_silence) {
       co_return Setback{Setback::Kind::lost, "it has gone silent"};
+    }
   }
 }
 
 Call::Setback Call::classify(const Error& failure, Lane::Seat& seat) const {
   if (now_ >= deadline_) return {Setback::Kind::late, {}};
-  if (const auto& error = relay_.caller_error())
+  if (const auto& error = relay_.caller_error()) {
     return {Setback::Kind::caller_failed, error->message};
+  }
   seat->connections = {};
   if (!relay_.was_never_received(failure)) return {Setback::Kind::lost, failure.message};
   return {relay_.connection_was_reused() ? Setback::Kind::unsent : Setback::Kind::unreachable,

@@ -122,8 +122,9 @@ Task<> Gateway::attend(Entry& entry) {
     for (const Replica& replica : live->replicas) {
       const bool worth_trying = replica.phase == Replica::Phase::starting && !replica.ip.empty() &&
                                 !live->traffic.ready_path.empty();
-      if (worth_trying && entry.probed.insert(replica.name).second)
+      if (worth_trying && entry.probed.insert(replica.name).second) {
         entry.jobs.start(probe(entry, replica));
+      }
     }
     co_await sleep_for(probe_interval);
   }
@@ -150,8 +151,9 @@ std::vector<CallCount> Gateway::counts() const {
     if (meter.started == 0) continue;
     CallCount& count = counts.emplace_back(key, meter.started, meter.in_flight, meter.waiting);
     for (const Target& target : entry.route->targets) {
-      if (const int calls = target.endpoint->in_flight; calls > 0)
+      if (const int calls = target.endpoint->in_flight; calls > 0) {
         count.busy_replicas[target.endpoint->name] = calls;
+      }
     }
   }
   return counts;

@@ -76,8 +76,9 @@ void Stamp::write_reply_headers(std::string& out, const http::Head& reply, Durat
   bool timed = false;
   for (const auto [name, value] : reply.headers) {
     if (!http::is_end_to_end(reply, name) || is_stamped(name) ||
-        equals_ignoring_case(name, "X-Served-By"))
+        equals_ignoring_case(name, "X-Served-By")) {
       continue;
+    }
     timed = timed || equals_ignoring_case(name, "X-Duration-Seconds");
     append_header(out, name, value);
   }

@@ -96,8 +96,9 @@ Task<> Worker::handle(http::Exchange& exchange) {
   const http::Head& request = exchange.request();
   const auto target = parse_call_target(request.target);
   if (!target) {
-    if (request.path() == "/healthz")
+    if (request.path() == "/healthz") {
       co_return co_await exchange.respond(http::text_response(200, "OK"));
+    }
     co_return exchange.hand_to(*neighbours_.control);
   }
   auto lane = find_lane(target->function);

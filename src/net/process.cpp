@@ -68,8 +68,9 @@ Result<pid_t> spawn(const Path& program, const Command& command) {
     }
   }
   posix_spawn_file_actions_addclosefrom_np(&actions, std::max(count, 3));
-  if (!command.folder.empty())
+  if (!command.folder.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+  }
 
   const sigset_t none = signal_set({});
   const sigset_t defaults = signal_set({SIGPIPE, SIGINT, SIGTERM});
@@ -81,8 +82,9 @@ Result<pid_t> spawn(const Path& program, const Command& command) {
                                               group_flags.at(std::to_underlying(command.group))));
 
   Strings environment;
-  for (const auto& [name, value] : command.environment)
+  for (const auto& [name, value] : command.environment) {
     environment.push_back(fmt::format("{}={}", name, value));
+  }
   pid_t pid = 0;
   errno = ::posix_spawn(&pid, program.c_str(), &actions, &attributes,
                         c_strings(command.arguments).data(), c_strings(environment).data());
@@ -235,8 +237,9 @@ void kill_session(pid_t session) {
     killed = 0;
     for (const ProcessInfo& process : list_processes()) {
       if (process.session == session && process.pid != ::getpid() &&
-          ::kill(process.pid, SIGKILL) == 0)
+          ::kill(process.pid, SIGKILL) == 0) {
         ++killed;
+      }
     }
   }
 }

@@ -81,13 +81,15 @@ Task<Result<>> Stream::fill(Instant deadline) {
       reads_in_this_turn_ = 0;
       if (!co_await ready_for(need, deadline)) co_return timed_out();
     }
-    if (!make_room())
+    if (!make_room()) {
       co_return fail(Fault::too_large, "over the limit of {}", format_bytes(max_buffer));
+    }
     CO_TRY_LET(step, try_read({buffer_.get() + end_, capacity_ - end_}));
     end_ += step.bytes;
     if (step.bytes > 0) co_return {};
-    if (step.need == Step::Need::nothing)
+    if (step.need == Step::Need::nothing) {
       co_return fail(Fault::closed, "the connection was closed");
+    }
     need = step.need;
   }
 }
@@ -130,9 +132,9 @@ void Stream::close_output() {
   ::shutdown(fd(), SHUT_WR);
 }
 
-void Stream::interrupt() { ::shutdown(fd(), SHUT_RDWR); }
+void Stream::interrupt() const { ::shutdown(fd(), SHUT_RDWR); }
 
-void Stream::reset_on_close() {
+void Stream::reset_on_close() const {
   const linger at_once{.l_onoff = 1, .l_linger = 0};
   ::setsockopt(fd(), SOL_SOCKET, SO_LINGER, &at_once, sizeof(at_once));
 }

@@ -54,9 +54,9 @@ class Stream {
   /// Tells the peer that nothing more will be written.
   void close_output();
   /// Fails the waits that are under way here, and all later ones.
-  void interrupt();
+  void interrupt() const;
   /// Makes closing reset the connection, so that the peer cannot take a cut message for whole.
-  void reset_on_close();
+  void reset_on_close() const;
   /// Gives back the memory that a large message made the buffer take.
   void shrink();
 

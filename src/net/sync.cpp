@@ -85,8 +85,9 @@ Task<> on_own_thread(Loop::Callback work) {
     work();
     ::eventfd_write(done->get(), 1);
   }).detach();
-  for (eventfd_t value = 0; ::eventfd_read(signal.fd(), &value) != 0;)
+  for (eventfd_t value = 0; ::eventfd_read(signal.fd(), &value) != 0;) {
     co_await signal.readable(never);
+  }
 }
 
 }  // namespace davit

@@ -31,8 +31,9 @@ std::string base64(std::string_view bytes) {
 
 void add_request_variables(StringMap& environment, const http::Head& request) {
   StringMap variables;
-  for (const auto [name, value] : request.headers)
+  for (const auto [name, value] : request.headers) {
     variables.emplace("Http_" + canonical(name, '_'), value);
+  }
   // No header may pose as one of ours, or as the http_proxy that some libraries read in any case.
   for (const auto* reserved : {"Http_Proxy", "Http_Query"}) variables.erase(reserved);
   variables["Http_Method"] = request.method;
@@ -46,8 +47,9 @@ void add_request_variables(StringMap& environment, const http::Head& request) {
 
 std::string marshal_request(const http::Head& request, std::string_view body) {
   JsonObject headers;
-  for (const auto [name, value] : request.headers)
+  for (const auto [name, value] : request.headers) {
     array_at(headers, canonical(name, '-')).emplace_back(mend_utf8(value));
+  }
   return to_string(
       JsonObject{{"header", std::move(headers)}, {"body", JsonObject{{"raw", base64(body)}}}});
 }

@@ -22,8 +22,9 @@ class Fork {
       body = settings_.marshal_request ? marshal_request(exchange_.request(), *whole)
                                        : std::move(*whole);
     }
-    if (const auto started = start(std::move(body)); !started)
+    if (const auto started = start(std::move(body)); !started) {
       co_return co_await call_.refuse(500, started.error().message);
+    }
 
     const auto done =
         co_await (settings_.mode == Mode::streaming ? stream_output() : collect_output());
@@ -83,8 +84,9 @@ class Fork {
 
   void begin_reply(std::optional<std::uint64_t> length) {
     std::string_view type = settings_.content_type;
-    if (type.empty() && settings_.mode == Mode::classic)
+    if (type.empty() && settings_.mode == Mode::classic) {
       type = exchange_.request().headers["Content-Type"];
+    }
     std::string& head = exchange_.begin_reply(200);
     http::append_header(head, "Content-Type",
                         type.empty() ? "application/octet-stream" : one_line(type));

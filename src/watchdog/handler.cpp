@@ -19,8 +19,9 @@ Task<> Call::refuse_as_late(int status) const {
 }
 
 Task<> Call::refuse_unread(const Error& error) const {
-  if (error.fault != Fault::timeout)
+  if (error.fault != Fault::timeout) {
     return refuse(error.fault == Fault::too_large ? 413 : 400, error.message);
+  }
   return refuse(408, fmt::format("the request did not arrive within {}, the function's {}",
                                  format_duration(read_limit.length), read_limit.setting));
 }

@@ -130,13 +130,15 @@ class HttpHandler final : public Handler {
       for (const auto [name, value] : request.headers) {
         if (http::is_end_to_end(request, name)) http::append_header(head, name, value);
       }
-      if (request.http_1_0 && !request.headers.find("Host"))
+      if (request.http_1_0 && !request.headers.find("Host")) {
         http::append_header(head, "Host", settings_.upstream.authority);
+      }
       relay.send(call.deadline(), request.wants_websocket());
 
       auto replied = co_await relay.read_reply(call.deadline());
-      if (replied || replied.error().fault == Fault::timeout || relay.caller_error())
+      if (replied || replied.error().fault == Fault::timeout || relay.caller_error()) {
         co_return replied;
+      }
       const bool safe = repeatable || relay.was_never_received(replied.error());
       if (!safe || !relay.connection_was_reused() || !relay.can_replay()) co_return replied;
       relay.abandon();
@@ -155,8 +157,9 @@ class HttpHandler final : public Handler {
 
 Result<std::unique_ptr<Handler>> make_http_handler(const Settings& settings) {
   auto handler = std::make_unique<HttpHandler>(settings);
-  if (const auto started = handler->start(); !started)
+  if (const auto started = handler->start(); !started) {
     return fail_while("fprocess", started.error());
+  }
   return handler;
 }
 

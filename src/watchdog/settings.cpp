@@ -38,9 +38,10 @@ class Variables {
                                                      std::string_view expected) {
     const auto given = trim(lookup(environment_, name));
     const auto value = parse(given);
-    if (!value && !given.empty())
+    if (!value && !given.empty()) {
       warnings_.push_back(
           fmt::format("{}: {} is not {}, so the default applies", name, quote(given), expected));
+    }
     return value;
   }
 
@@ -52,8 +53,9 @@ Result<Mode> parse_mode(std::string_view name) {
   constexpr auto names =
       std::to_array<std::string_view>({"streaming", "serializing", "classic", "http", "static"});
   const auto* found = std::ranges::find(names, name);
-  if (found == names.end())
+  if (found == names.end()) {
     return fail(Fault::invalid, "mode: {} is not one of {}", quote(name), fmt::join(names, ", "));
+  }
   return static_cast<Mode>(found - names.begin());
 }
 
@@ -74,8 +76,9 @@ void read_limits(Variables& variables, Settings& settings) {
 
 Result<> read_upstream(const Variables& variables, Settings& settings) {
   const std::string text = variables.text("http_upstream_url", variables.text("upstream_url"));
-  if (text.empty())
+  if (text.empty()) {
     return fail(Fault::invalid, "http mode needs upstream_url, such as http://127.0.0.1:3000");
+  }
   auto url = http::parse_url(text);
   if (!url) return fail_while("upstream_url", url.error());
   const std::string& host = url->address.host;
@@ -111,8 +114,9 @@ Result<Settings> read_settings(const StringMap& environment) {
       static_cast<std::uint16_t>(variables.integer("metrics_port", 8081, 0, 65535));
   settings.max_inflight = variables.integer("max_inflight", 0, 0);
   settings.content_type = variables.text("content_type");
-  if (!variables.flag("suppress_lock"))
+  if (!variables.flag("suppress_lock")) {
     settings.lock_file = Path(variables.text("TMPDIR", "/tmp")) / ".lock";
+  }
   settings.buffer_request = variables.flag("http_buffer_req_body", variables.flag("buffer_http"));
   settings.ready_path = variables.text("ready_path");
   if (!settings.ready_path.empty() && !settings.ready_path.starts_with('/')) {

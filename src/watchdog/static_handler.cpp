@@ -58,8 +58,9 @@ class StaticHandler final : public Handler {
     }
     const bool regular = file && fs::is_regular_file(*file, error);
     const UniqueFd content(regular ? ::open(file->c_str(), O_RDONLY | O_CLOEXEC) : -1);
-    if (!regular || !content)
+    if (!regular || !content) {
       co_return co_await exchange.respond(http::text_response(404, "not found"));
+    }
 
     std::uint64_t left = fs::file_size(*file, error);
     exchange.start_reply(200, {{"Content-Type", content_type_of(*file)}}, left);
@@ -71,8 +72,9 @@ class StaticHandler final : public Handler {
       if (count <= 0 && left > 0) co_return;
       left -= count;
       if (!co_await exchange.write(std::string_view(block).substr(0, count), left == 0,
-                                   call.deadline()))
+                                   call.deadline())) {
         co_return;
+      }
     } while (left > 0);
   }
 

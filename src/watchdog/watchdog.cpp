@@ -54,8 +54,9 @@ Watchdog::Watchdog(Settings settings)
 
 Task<Result<>> Watchdog::run() {
   Jobs background;
-  if (settings_.lifeline_fd >= 0)
+  if (settings_.lifeline_fd >= 0) {
     background.start(die_with_supervisor(UniqueFd(settings_.lifeline_fd)));
+  }
   CO_TRY_LET(listener, open_listener(settings_));
   CO_TRY_LET(handler, make_handler(settings_));
   handler_ = std::move(handler);
@@ -125,8 +126,9 @@ Limit Watchdog::limit_for(const http::Head& request) const {
 
 Task<> Watchdog::handle(http::Exchange& exchange) {
   const http::Head& request = exchange.request();
-  if (request.path() == "/_/health" || request.path() == "/_/ready")
+  if (request.path() == "/_/health" || request.path() == "/_/ready") {
     co_return co_await exchange.respond(co_await check(request));
+  }
 
   last_call_ = Clock::now();
   const Limit limit = limit_for(request);
@@ -149,8 +151,9 @@ void Watchdog::record(const http::Exchange& exchange, Duration duration) {
 }
 
 Task<> Watchdog::serve_metrics(http::Exchange& exchange) {
-  if (exchange.request().path() != "/metrics")
+  if (exchange.request().path() != "/metrics") {
     return exchange.respond(http::text_response(404, "not found"));
+  }
   MetricsPage page;
   page.gauge({"http_requests_in_flight", "Calls under way."}, {}, in_flight_);
   for (const auto& [series, durations] : durations_) {

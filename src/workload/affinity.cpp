@@ -48,8 +48,9 @@ bool selects(View selector, const StringMap& labels) {
 /// no node at all.
 void count_one_revision(JsonObject& term) {
   JsonArray& keys = array_at(term, "matchLabelKeys");
-  if (std::ranges::find(keys, Json("pod-template-hash")) == keys.end())
+  if (std::ranges::find(keys, Json("pod-template-hash")) == keys.end()) {
     keys.emplace_back("pod-template-hash");
+  }
 }
 
 }  // namespace
@@ -98,12 +99,14 @@ void Affinity::add_pod_term(std::string_view kind, std::string_view strength, Js
 Result<> Affinity::add(View affinity) {
   const View node = affinity["nodeAffinity"];
   if (node[required].exists()) TRY(require_one_of(node[required]["nodeSelectorTerms"].items()));
-  for (const Json& term : node[preferred].items())
+  for (const Json& term : node[preferred].items()) {
     array_at(object_at(affinity_, "nodeAffinity"), preferred).push_back(term);
+  }
   for (const std::string_view kind : {"podAffinity", "podAntiAffinity"}) {
     for (const auto strength : {required, preferred}) {
-      for (const View term : affinity[kind][strength].items())
+      for (const View term : affinity[kind][strength].items()) {
         add_pod_term(kind, strength, term.members());
+      }
     }
   }
   return {};

@@ -12,8 +12,9 @@ Strings read_profile_names(const Field& field) {
   const Strings names =
       field.view().json().is_array() ? field.text_list() : split(field.text(), ',');
   for (const std::string& name : names) {
-    if (!is_dns_subdomain(name))
+    if (!is_dns_subdomain(name)) {
       field.error("{} is not a Profile name; {}", quote(name), dns_subdomain_rule);
+    }
   }
   return names;
 }
@@ -57,8 +58,9 @@ std::vector<Constraint> read_constraints(const Field& list) {
       item.error("{}", constraint.error().message);
     }
   }
-  if (const auto consistent = check_consistent(constraints); !consistent)
+  if (const auto consistent = check_consistent(constraints); !consistent) {
     list.error("{}", consistent.error().message);
+  }
   return constraints;
 }
 
@@ -74,8 +76,9 @@ void read_placement_annotations(const Field& annotations, Workload& workload) {
 
 void read_pools(const Field& annotation, Workload& workload) {
   const YamlFile parsed = load_yaml(annotation.text());
-  for (const SyntaxError& error : parsed.errors)
+  for (const SyntaxError& error : parsed.errors) {
     annotation.error("line {} of the list: {}", error.at.line, error.message);
+  }
   if (parsed.documents.empty()) return;
   const std::vector<Field> items = annotation.embedded(parsed.documents.front()).items();
   if (parsed.documents.size() > 1 || items.size() > max_pools) {

@@ -27,8 +27,9 @@ void translate_swarm(Constraint& constraint) {
                                           {"armhf", "arm"}};
   for (std::string& value : constraint.values) {
     if (constraint.key == "node.platform.os") value = lowercase(value);
-    if (constraint.key == "node.platform.arch" && architectures.contains(value))
+    if (constraint.key == "node.platform.arch" && architectures.contains(value)) {
       value = architectures.at(value);
+    }
   }
   if (keys.contains(constraint.key)) {
     constraint.key = keys.at(constraint.key);
@@ -118,8 +119,9 @@ Result<Constraint> parse_constraint(std::string_view text) {
     return refuse(fmt::format("{}: {} is not a label key", quote(text), quote(constraint.key)));
   }
   for (const std::string& value : constraint.values) {
-    if (!is_label_value(value))
+    if (!is_label_value(value)) {
       return refuse(fmt::format("{}: {} is not a label value", quote(text), quote(value)));
+    }
   }
   return constraint;
 }
@@ -141,8 +143,9 @@ std::string explain_unmet(std::span<const Constraint> constraints,
   };
   if (constraints.empty() || some_node_meets(constraints)) return {};
   for (const Constraint& constraint : constraints) {
-    if (!some_node_meets({&constraint, 1}))
+    if (!some_node_meets({&constraint, 1})) {
       return "no node meets the constraint " + quote(constraint.text);
+    }
   }
   return fmt::format("no node meets the constraints {} together", quote_all(constraints));
 }

@@ -34,14 +34,16 @@ Result<> merge_settings(PodPlan& plan, std::span<const Profile* const> profiles)
   set_unless_empty(main_container(plan.spec), "resources", std::move(resources));
 
   for (const Profile* profile : profiles) {
-    for (const JsonObject& patch : profile->pod_patches)
+    for (const JsonObject& patch : profile->pod_patches) {
       strategic_merge(plan.spec, addressed_to(patch, name));
+    }
     if (View(plan.spec["containers"])[0]["name"].json() != name) {
       return fail(Fault::invalid, "the Profile {} removes the workload's own container",
                   quote(profile->name));
     }
-    if (profile->recreate)
+    if (profile->recreate) {
       plan.rollout = *profile->recreate ? PodPlan::Rollout::recreate : PodPlan::Rollout::surge;
+    }
   }
   return {};
 }

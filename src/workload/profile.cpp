@@ -44,8 +44,9 @@ void check_affinity(const Field& affinity) {
 void read_placement(const Field& spec, Profile& profile) {
   for (const Field& label : spec["nodeSelector"].members()) {
     const std::string value = label.text();
-    if (!is_label_key(label.key()) || !is_label_value(value))
+    if (!is_label_key(label.key()) || !is_label_value(value)) {
       label.error("is not a valid label; {}", label_rule);
+    }
     profile.node_selector.push_back(
         {fmt::format("{}={} (Profile {})", label.key(), value, profile.name),
          label.key(),
@@ -100,11 +101,13 @@ Profile read_profile(const Field& object) {
   }
   set_unless_empty(profile.resources, "claims", spec["resources"]["claims"].view().json());
   spec["strategy"].expect_keys({"type"});
-  if (const auto type = spec["strategy"]["type"].one_of({"RollingUpdate", "Recreate"}))
+  if (const auto type = spec["strategy"]["type"].one_of({"RollingUpdate", "Recreate"})) {
     profile.recreate = *type == 1;
+  }
 
-  if (object.problems().error_count() > known_errors)
+  if (object.problems().error_count() > known_errors) {
     profile.fault = object.problems().last_error();
+  }
   return profile;
 }
 
@@ -120,11 +123,13 @@ Result<std::vector<const Profile*>> select_profiles(const Profiles& known, const
   std::vector<const Profile*> selected;
   for (const std::string& name : names) {
     const auto found = known.find(name);
-    if (found == known.end())
+    if (found == known.end()) {
       return fail(Fault::invalid, "the Profile {} does not exist", quote(name));
+    }
     const Profile& profile = found->second;
-    if (!profile.fault.empty())
+    if (!profile.fault.empty()) {
       return fail(Fault::invalid, "the Profile {} is invalid: {}", quote(name), profile.fault);
+    }
     std::erase(selected, &profile);  // One that is named twice counts once, at its last place.
     selected.push_back(&profile);
   }

@@ -40,8 +40,9 @@ void merge_list(JsonArray& target, const Json& patch, std::string_view list) {
       // A volume has one source, so naming another must not leave the old one beside it.
       if (list == "volumes") {
         for (const auto& member : JsonObject(same->get_object())) {
-          if (item.members().size() > 1 && !item[member.key()].exists())
+          if (item.members().size() > 1 && !item[member.key()].exists()) {
             same->get_object().erase(member.key());
+          }
         }
       }
       strategic_merge(same->get_object(), item.members());
@@ -53,8 +54,9 @@ void merge_list(JsonArray& target, const Json& patch, std::string_view list) {
 
 void strategic_merge(JsonObject& target, const JsonObject& patch) {
   if (const Json* own = patch.if_contains("$patch");
-      own != nullptr && View(*own).text() == "replace")
+      own != nullptr && View(*own).text() == "replace") {
     target.clear();
+  }
   for (const auto& [key, value] : patch) {
     if (key.starts_with('$')) continue;
     if (value.is_null() || directive(value) == "delete") {

@@ -1,5 +1,6 @@
 #include "loopback.hpp"
 
+#include <linux/filter.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -119,8 +120,9 @@ Message Peer::read_message() {
   Message message = read_head();
   message.body = read(parse_integer(message["Content-Length"]).value_or(0));
   if (message["Transfer-Encoding"].empty()) return message;
-  for (std::string chunk = read_chunk(); !chunk.empty(); chunk = read_chunk())
+  for (std::string chunk = read_chunk(); !chunk.empty(); chunk = read_chunk()) {
     message.body += chunk;
+  }
   return message;
 }
 
@@ -131,6 +133,13 @@ std::string Peer::read_to_end() {
 }
 
 bool Peer::has_input() const { return !unread_.empty() || is_ready(socket_.get(), POLLIN, 0s); }
+
+void Peer::go_silent() const {
+  sock_filter drop{.code = BPF_RET | BPF_K, .k = 0};
+  const sock_fprog filter{.len = 1, .filter = &drop};
+  require(::setsockopt(socket_.get(), SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) == 0,
+          "cannot filter the socket");
+}
 
 void Peer::close_output() const { ::shutdown(socket_.get(), SHUT_WR); }
 

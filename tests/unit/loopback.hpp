@@ -52,6 +52,8 @@ class Peer {
   bool was_reset() const { return was_reset_; }
   bool has_input() const;
 
+  /// Has the kernel drop all that arrives for this socket, as if its node had died.
+  void go_silent() const;
   void close_output() const;
   void close() { socket_ = {}; }
 

@@ -59,10 +59,12 @@ StringMap read_environment(const Field& field) {
 StringMap read_labels(const Field& field, std::string_view name) {
   for (const Field& label : field.members()) {
     const std::string value = label.text();
-    if (!is_label_key(label.key()))
+    if (!is_label_key(label.key())) {
       label.error("is not a label key; {}, after an optional prefix/", label_rule);
-    if (!is_label_value(value))
+    }
+    if (!is_label_value(value)) {
       label.error("{} is not a label value; {}", quote(value), label_rule);
+    }
     if ((label.key() == function_label && value != name) || label.key() == pool_label ||
         label.key() == "pod-template-hash") {
       label.error("is reserved: it ties pods to their function");
@@ -79,8 +81,9 @@ StringMap read_annotations(const Field& field) {
       annotation.error("is not an annotation key; {}, after an optional prefix/", label_rule);
     }
   }
-  if (bytes > max_annotation_bytes)
+  if (bytes > max_annotation_bytes) {
     field.error("they are over the limit of {} KiB", max_annotation_bytes >> 10U);
+  }
   return field.text_map();
 }
 
@@ -135,8 +138,9 @@ Key read_key(const Field& spec, Form form, Key key) {
     name.error("{} is not a function's name; {}", quote(key.name), dns_label_rule);
   }
   if (std::string ns = form == Form::resource ? "" : spec["namespace"].text(); !ns.empty()) {
-    if (!is_dns_label(ns))
+    if (!is_dns_label(ns)) {
       spec["namespace"].error("{} is not a namespace; {}", quote(ns), dns_label_rule);
+    }
     key.ns = std::move(ns);
   }
   return key;
@@ -189,8 +193,9 @@ std::optional<Definition> read_function_object(const Field& object,
   const std::string ns = metadata["namespace"].text();
   auto definition = read_function(object["spec"], Form::resource,
                                   {.ns = ns.empty() ? std::string(otherwise_namespace) : ns});
-  if (definition && metadata["annotations"][adopt_annotation].view().text() == "true")
+  if (definition && metadata["annotations"][adopt_annotation].view().text() == "true") {
     definition->workload.adopt = true;
+  }
   return definition;
 }
 

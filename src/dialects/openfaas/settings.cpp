@@ -46,8 +46,9 @@ void warn_unknown(const Field& field, std::span<const std::string_view> known) {
 std::optional<Duration> read_limit(const Field& field) {
   const std::string text = field.text();
   const auto limit = parse_duration(text);
-  if (!limit && !text.empty())
+  if (!limit && !text.empty()) {
     field.warn("{} is not a duration such as 30s, so the default applies", quote(text));
+  }
   return limit > 0s ? limit : std::nullopt;
 }
 
@@ -59,8 +60,9 @@ JsonObject read_probe(const Field& annotations, std::string_view kind, std::stri
   constexpr int most = 86400;
   std::string own_path = setting("path").text();
   if (!own_path.empty() && !own_path.starts_with('/')) own_path.insert(0, "/");
-  if (own_path != one_line(own_path) || own_path.contains(' '))
+  if (own_path != one_line(own_path) || own_path.contains(' ')) {
     setting("path").error("{} is not a URL path", quote(own_path));
+  }
   if (const auto older = setting("initialDelay").duration()) {
     delay = static_cast<int>(
         std::min<std::int64_t>(std::chrono::ceil<std::chrono::seconds>(*older).count(), most));
@@ -92,10 +94,12 @@ bool is_routing_key(std::string_view key) {
 
 void check_settings(const Field& labels, const Field& annotations) {
   for (const Field& label : labels.members()) {
-    if (is_known_annotation(label.key()))
+    if (is_known_annotation(label.key())) {
       label.warn("has no effect as a label; put it under annotations");
-    if (is_scaling_label(label.key()) && !is_listed(scaling_labels, label.key()))
+    }
+    if (is_scaling_label(label.key()) && !is_listed(scaling_labels, label.key())) {
       warn_unknown(label, scaling_labels);
+    }
   }
   for (const Field& annotation : annotations.members()) {
     const std::string& key = annotation.key();
@@ -117,8 +121,9 @@ Scaling read_scaling(const Field& labels, const Field& annotations) {
   Scaling scaling;
   scaling.min = label("min").integer(0, max_replicas).value_or(scaling.min);
   scaling.max = label("max").integer(1, max_replicas).value_or(std::max(scaling.max, scaling.min));
-  if (scaling.max < scaling.min)
+  if (scaling.max < scaling.min) {
     label("max").error("{} is less than the minimum of {}", scaling.max, scaling.min);
+  }
   if (label("factor").integer(0, 100) == 0) scaling.max = std::max(scaling.min, 1);
 
   const std::size_t type = label("type").one_of({"rps", "capacity", "cpu", "queue"}).value_or(0);
@@ -145,9 +150,10 @@ Traffic read_traffic(const Field& environment) {
   }
   if (const std::string limit = environment["max_inflight"].text(); !limit.empty()) {
     const auto count = parse_integer(limit).value_or(-1);
-    if (count < 0)
+    if (count < 0) {
       environment["max_inflight"].warn("{} is not a whole number, so there is no limit",
                                        quote(limit));
+    }
     traffic.max_inflight = static_cast<int>(std::clamp<std::int64_t>(count, 0, max_replicas));
   }
   return traffic;

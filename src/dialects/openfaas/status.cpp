@@ -144,10 +144,12 @@ std::string gitops_manager(View object) {
   }
   for (const View entry : object["metadata"]["managedFields"].items()) {
     const auto manager = entry["manager"].text();
-    if (manager == "argocd-controller" || manager == "argocd-application-controller")
+    if (manager == "argocd-controller" || manager == "argocd-application-controller") {
       return fmt::format("Argo CD ({})", manager);
-    if (manager == "kustomize-controller" || manager == "helm-controller")
+    }
+    if (manager == "kustomize-controller" || manager == "helm-controller") {
       return fmt::format("Flux ({})", manager);
+    }
   }
   return {};
 }

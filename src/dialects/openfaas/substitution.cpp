@@ -24,8 +24,9 @@ Result<std::string> expand_all(std::string_view text, const StringMap& variables
   std::string result;
   for (auto at = text.find("${"); at != std::string_view::npos; at = text.find("${")) {
     const std::size_t length = expression_length(text.substr(at));
-    if (length == 0)
+    if (length == 0) {
       return fail(Fault::invalid, "this ${{ is never closed; write $${{ for the text itself");
+    }
     TRY_LET(value, expand_variable(text.substr(at + 2, length - 3), variables));
     result.append(text.substr(0, at)).append(value);
     text.remove_prefix(at + length);
@@ -48,9 +49,10 @@ std::string strip_pattern(const std::string& value, const std::string& pattern, 
 std::string replace(std::string value, std::string_view op, std::string_view argument) {
   const auto [from, to, has_replacement] = cut(argument, "/");
   if (op == "/#") return value.starts_with(from) ? value.replace(0, from.size(), to) : value;
-  if (op == "/%")
+  if (op == "/%") {
     return value.ends_with(from) ? value.replace(value.size() - from.size(), from.size(), to)
                                  : value;
+  }
   for (auto at = value.find(from); !from.empty() && at != std::string::npos;
        at = value.find(from, at + to.size())) {
     value.replace(at, from.size(), to);
@@ -176,8 +178,9 @@ Result<std::string> expand_variable(std::string_view expression, const StringMap
   rest.remove_prefix(op.size());
 
   if (op == ":+") return expand_all(value.empty() ? "" : rest, variables);
-  if (op == ":-" || op == ":=" || op == "=")
+  if (op == ":-" || op == ":=" || op == "=") {
     return value.empty() ? expand_all(rest, variables) : value;
+  }
   TRY_LET(argument, expand_all(rest, variables));
   if (op == ":?") {
     if (!value.empty()) return value;
@@ -185,8 +188,9 @@ Result<std::string> expand_variable(std::string_view expression, const StringMap
                 one_line(argument));
   }
   if (op.front() == '/') return replace(std::move(value), op, argument);
-  if (op.front() == '#' || op.front() == '%')
+  if (op.front() == '#' || op.front() == '%') {
     return strip_pattern(value, argument, op.front() == '#', op.size() == 2);
+  }
   if (op != ":" && argument.empty()) return change_case(std::move(value), op);
   if (auto part = op == ":" ? slice(value, argument) : std::nullopt) return std::move(*part);
   return unknown_form();
@@ -195,8 +199,9 @@ Result<std::string> expand_variable(std::string_view expression, const StringMap
 YamlFile load_yaml_with_variables(std::string_view text, const StringMap& variables) {
   Masks masks(variables);
   YamlFile file = load_yaml(masks.apply(text));
-  for (Document& document : file.documents)
+  for (Document& document : file.documents) {
     masks.restore(document.json, document.origin, file.errors);
+  }
   return file;
 }
 

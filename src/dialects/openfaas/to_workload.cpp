@@ -27,8 +27,9 @@ JsonArray environment_of(const Function& function) {
   if (!function.fprocess.empty()) variables["fprocess"] = function.fprocess;
   variables.emplace("OPENFAAS_NAME", function.key.name);
   JsonArray list;
-  for (const auto& [name, value] : variables)
+  for (const auto& [name, value] : variables) {
     list.emplace_back(JsonObject{{"name", name}, {"value", value}});
+  }
   return list;
 }
 
@@ -69,8 +70,9 @@ JsonObject pod_of(const Function& function, const Field& account, Duration deadl
   if (const std::string name = account.text(); name.empty()) {
     pod["automountServiceAccountToken"] = false;
   } else {
-    if (!is_dns_subdomain(name))
+    if (!is_dns_subdomain(name)) {
       account.error("{} is not an account's name; {}", quote(name), dns_subdomain_rule);
+    }
     pod["serviceAccountName"] = name;
   }
   return pod;
@@ -93,8 +95,9 @@ Workload to_workload(const Function& function, const Field& spec, const Field& e
   workload.annotations.erase(std::string(restart_annotation));
 
   for (const std::string& secret : function.secrets) {
-    if (std::ranges::find(workload.secrets, secret) == workload.secrets.end())
+    if (std::ranges::find(workload.secrets, secret) == workload.secrets.end()) {
       workload.secrets.push_back(secret);
+    }
   }
   workload.secrets_path = secrets_path;
 

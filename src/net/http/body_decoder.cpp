@@ -16,8 +16,9 @@ std::optional<std::uint64_t> parse_chunk_size(std::string_view line) {
   std::uint64_t size = 0;
   const auto [end, error] = std::from_chars(line.begin(), line.end(), size, 16);
   const auto extensions = trim({end, line.end()});
-  if (error != std::errc() || !(extensions.empty() || extensions.starts_with(';')))
+  if (error != std::errc() || !(extensions.empty() || extensions.starts_with(';'))) {
     return std::nullopt;
+  }
   return size;
 }
 

@@ -9,7 +9,7 @@ Task<> invite_body(net::Stream& stream) {
 
 }  // namespace
 
-void Exchange::reset() {
+void Exchange::start_over() {
   status_ = 0;
   invited_body_ = finished_ = false;
 }
@@ -65,8 +65,9 @@ Task<Result<>> Exchange::write(std::string_view piece, bool last, Instant deadli
 
 Task<> Exchange::respond(Response response) {
   // Skip what has come of an unread body. If more is due, the connection cannot be kept.
-  while (!reader_.done() && !closing_)
+  while (!reader_.done() && !closing_) {
     closing_ = reader_.take_buffered().value_or("").empty() && !reader_.done();
+  }
   start_reply(response.status, response.headers, response.body.size());
   std::ignore = co_await write(response.body, true, after(60s));
 }

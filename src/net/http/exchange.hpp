@@ -45,7 +45,7 @@ class Exchange {
  private:
   friend class Server;
 
-  void reset();
+  void start_over();
   bool awaits_invitation() const;
 
   net::Stream stream_;

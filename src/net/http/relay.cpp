@@ -46,8 +46,9 @@ void Relay::send(Instant deadline, bool as_websocket) {
     writer.add_header("Upgrade", "websocket");
   }
   auto framing = request.chunked ? Writer::Framing::chunked : Writer::Framing::unstated;
-  if (request.content_length || (request.chunked && caller_.body_done()))
+  if (request.content_length || (request.chunked && caller_.body_done())) {
     framing = Writer::Framing::by_length;
+  }
   writer.end_head(framing, request.content_length.value_or(kept_body_.size()));
   upload_.start(upload(deadline));
 }

@@ -88,7 +88,7 @@ Task<> Server::converse(Slot& slot, Stage stage) {
   for (;; stage = Stage::fresh) {
     if (stage == Stage::fresh) {
       stream.shrink();
-      exchange.reset();
+      exchange.start_over();
       const auto read =
           co_await exchange.reader_.read_head(Reader::Expect::request, after(head_timeout));
       if (!read) co_return co_await refuse(stream, read.error());
@@ -101,8 +101,9 @@ Task<> Server::converse(Slot& slot, Stage stage) {
     if (exchange.next_server_ != nullptr) co_return;
     if (!exchange.finished_ && exchange.request().http_1_0) co_return stream.reset_on_close();
     if (exchange.finished_ && !exchange.closing_ &&
-        (exchange.body_done() || co_await skip_body(exchange.reader_)))
+        (exchange.body_done() || co_await skip_body(exchange.reader_))) {
       continue;
+    }
     const bool all_read = exchange.body_done() && stream.buffered().empty();
     if (exchange.finished_ && all_read) co_return stream.close_output();
     co_return co_await close_gently(stream);

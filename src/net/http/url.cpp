@@ -12,8 +12,9 @@ Result<Url> parse_url(std::string_view text) {
   const bool web = parsed && (parsed->scheme_id() == urls::scheme::http ||
                               parsed->scheme_id() == urls::scheme::https);
   // The other message would repeat the password.
-  if (web ? parsed->has_userinfo() : text.contains('@'))
+  if (web ? parsed->has_userinfo() : text.contains('@')) {
     return fail(Fault::invalid, "a URL must not hold a user or password");
+  }
   // Boost's own port_number wraps around.
   const auto port = web && parsed->has_port() ? parse_integer(parsed->port()).value_or(0) : 1;
   if (!web || parsed->encoded_host().empty() || port < 1 || port > 65535) {

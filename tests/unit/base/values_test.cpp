@@ -133,8 +133,9 @@ TEST(Names, LengthsAreThoseOfKubernetes) {
 
 TEST(Names, LabelKeyMayHaveOnePrefix) {
   EXPECT_TRUE(is_label_key("kubernetes.io/Arch_1"));
-  for (const auto* text : {"", "/a", "a/", "a/b/c", "UPPER/a"})
+  for (const auto* text : {"", "/a", "a/", "a/b/c", "UPPER/a"}) {
     EXPECT_FALSE(is_label_key(text)) << text;
+  }
 }
 
 RC_GTEST_PROP(Base64, AnyBytesSurviveEncoding, (const std::string& bytes)) {

@@ -118,8 +118,9 @@ TEST(Yaml, NestingIsLimited) {
 
 TEST(Yaml, AliasesCannotNestPastTheLimit) {
   std::string text = "- &a0 [x]\n";
-  for (int level = 1; level < 200; ++level)
+  for (int level = 1; level < 200; ++level) {
     text += fmt::format("- &a{} [*a{}]\n", level, level - 1);
+  }
   EXPECT_THAT(errors_in(text), HasSubstr("nested more than 100 levels deep"));
 }
 

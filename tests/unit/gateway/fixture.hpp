@@ -11,7 +11,7 @@ class GatewayFixture : public testing::Test {
   static constexpr std::string_view chunked_reply =
       "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
 
-  ~GatewayFixture() override {
+  void TearDown() override {
     control.cancel_tasks();
     control.run([this] { gateway.reset(); });
   }

@@ -99,6 +99,23 @@ TEST_F(GatewayRetry, ReplicaThatRefusesIsAvoidedUntilItAnswers) {
   EXPECT_TRUE(shows(R"(davit_replicas_ejected{function_name="fn.ns"} 0)"));
 }
 
+TEST_F(GatewayRetry, SilentReplicaIsLeftWithinSecondsButASlowOneIsNot) {
+  live.replicas.push_back(replica_at(second));
+  start();
+  Peer patient = call();
+  const Peer slow = take_call(first);
+  Peer caller = call();
+  const Peer dead = take_call(second);
+  dead.go_silent();
+  const Instant died = Clock::now();
+  const Peer stand_in = take_call(first);
+  EXPECT_LT(Clock::now() - died, 3s);
+  stand_in.reply(200, "elsewhere");
+  EXPECT_EQ(caller.read_message().body, "elsewhere");
+  slow.reply(200, "slow");
+  EXPECT_EQ(patient.read_message().body, "slow");
+}
+
 TEST_F(GatewayRetry, LastReplicaIsTriedUntilItAccepts) {
   const Port late(Port::State::closed);
   live.replicas = {replica_at(late)};

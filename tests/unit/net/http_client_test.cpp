@@ -16,7 +16,7 @@ Task<Result<Response>> fetch_from(Client& client, Request request) {
 
 class HttpClient : public testing::Test {
  protected:
-  ~HttpClient() override {
+  void TearDown() override {
     thread.cancel_tasks();
     thread.run([this] { client = {}; });
   }
@@ -246,8 +246,9 @@ TEST(Address, EveryFormIsReadAndWrittenBack) {
   for (const auto* text : {"127.0.0.1:8080", "[::1]:80", ":0"}) {
     EXPECT_EQ(to_string(must(net::parse_address(text))), text);
   }
-  for (const auto* text : {"8080", "a:", "a:65536", "[::1]"})
+  for (const auto* text : {"8080", "a:", "a:65536", "[::1]"}) {
     EXPECT_FALSE(net::parse_address(text)) << text;
+  }
 }
 
 }  // namespace

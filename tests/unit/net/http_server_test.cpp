@@ -15,7 +15,7 @@ class HttpServer : public testing::Test {
     address = net::local_address(listener.get());
     thread.start(Server::accept(std::move(listener), {&server}));
   }
-  ~HttpServer() override {
+  void TearDown() override {
     thread.cancel_tasks();
     thread.start(server.drain(Clock::now())).get();
   }
@@ -255,8 +255,9 @@ RC_GTEST_PROP(HttpReader, BodyIsTheSameWhereverPacketsAndChunksEnd, ()) {
   const auto chunks =
       *rc::gen::resize(20, rc::gen::container<Strings>(rc::gen::nonEmpty<std::string>()));
   std::string wire = fmt::format("{}Transfer-Encoding: chunked\r\n\r\n", post);
-  for (const std::string& chunk : chunks)
+  for (const std::string& chunk : chunks) {
     wire += fmt::format("{:x}\r\n{}\r\n", chunk.size(), chunk);
+  }
   wire += "0\r\n\r\n";
   Strings packets;
   for (std::size_t at = 0; at < wire.size(); at += packets.back().size()) {

@@ -75,10 +75,12 @@ TEST(Constraint, AnythingElseIsRefusedWithTheAcceptedForms) {
 }
 
 TEST(Constraint, NodeWithoutTheLabelMeetsOnlyNegations) {
-  for (const auto* text : {"k != v", "k notin (v)", "!k"})
+  for (const auto* text : {"k != v", "k notin (v)", "!k"}) {
     EXPECT_TRUE(must(parse_constraint(text)).met_by({})) << text;
-  for (const auto* text : {"k=v", "k=", "k in (v)", "k"})
+  }
+  for (const auto* text : {"k=v", "k=", "k in (v)", "k"}) {
     EXPECT_FALSE(must(parse_constraint(text)).met_by({})) << text;
+  }
 }
 
 TEST(Constraint, ContradictionNamesBothSides) {
