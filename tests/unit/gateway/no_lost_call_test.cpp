@@ -6,6 +6,7 @@ namespace {
 using GatewayDeadline = GatewayFixture;
 using GatewayRetry = GatewayFixture;
 using GatewayQueue = GatewayFixture;
+using GatewayLoad = GatewayFixture;
 using GatewayDrain = GatewayFixture;
 
 constexpr std::string_view from_the_watchdog = "X-OpenFaaS-Internal: of-watchdog\r\n";
@@ -282,6 +283,65 @@ TEST_F(GatewayQueue, WaitingCallTakesANewReplicaRatherThanStayBehindABusyOne) {
   Peer fresh = second.accept();
   echo(fresh);
   EXPECT_EQ(quick.read_message().body, "quick");
+}
+
+/// A replica that answers by itself, and notes the body of each call.
+struct Recorder {
+  explicit Recorder(std::string pool_name) {
+    UniqueFd listener = must(net::listen_on({"127.0.0.1", 0}));
+    replica = {.name = pool_name,
+               .pool = std::move(pool_name),
+               .ip = "127.0.0.1",
+               .port = net::local_address(listener.get()).port,
+               .phase = Replica::Phase::ready};
+    thread.start(http::Server::accept(std::move(listener), {&server}));
+  }
+  ~Recorder() {
+    thread.cancel_tasks();
+    thread.start(server.drain(Clock::now())).get();
+  }
+
+  Task<> note(http::Exchange& exchange) {
+    bodies.push_back((co_await exchange.body().read_all(100, never)).value_or(""));
+    co_await exchange.respond({});
+  }
+
+  LoopThread thread;
+  http::Server server{thread.loop(), std::bind_front(&Recorder::note, this)};
+  Replica replica;
+  Strings bodies;
+};
+
+TEST_F(GatewayLoad, ConcurrentPostsRunOnceEachAndKeepTheirSharesWhileRoutesChange) {
+  Recorder solar("solar");
+  Recorder battery("battery");
+  live.pools = {{.name = "solar", .weight = 70}, {.name = "battery", .weight = 30}};
+  live.replicas = {solar.replica, battery.replica};
+  start();
+  std::vector<std::future<void>> callers(4);
+  std::atomic<int> next_id = 0;
+  for (auto& done : callers) {
+    done = std::async(std::launch::async, [&] {
+      Peer caller(address);
+      for (int id = next_id++; id < 1000; id = next_id++) {
+        caller.request("POST /function/fn", "", std::to_string(id));
+        EXPECT_EQ(caller.read_message().status(), 200);
+      }
+    });
+  }
+  for (auto& done : callers) {
+    while (done.wait_for(1ms) == std::future_status::timeout) {
+      live.replicas[0].weight ^= 1;
+      publish();
+    }
+    done.get();
+  }
+
+  Strings ran = solar.thread.run([&] { return solar.bodies; });
+  EXPECT_NEAR(static_cast<double>(ran.size()), 700, 20);
+  std::ranges::copy(battery.thread.run([&] { return battery.bodies; }), std::back_inserter(ran));
+  EXPECT_EQ(ran.size(), 1000U);
+  EXPECT_EQ(std::set(ran.begin(), ran.end()).size(), 1000U);
 }
 
 TEST_F(GatewayDrain, LeavingReplicaFinishesItsCallAndAKeptConnectionMovesOn) {
