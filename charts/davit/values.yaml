@@ -21,6 +21,8 @@ functions:
 # Serves every namespace that has that annotation, and lets the API make and remove them.
 # Davit can then read secrets in all namespaces.
 clusterWide: false
+# The groups of CRDs to install where they are missing. Uninstalling keeps them.
+crds: [openfaas]
 # Set to [openfaas] to serve Functions under a CRD that is not Davit's.
 kinds: []
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+
+#include "base/json.hpp"
 
 namespace davit {
 
@@ -13,7 +14,9 @@ struct CrdGroup {
   std::string_view yaml;
 };
 
-/// The files in the chart's `crds` folder, which the build embeds.
+/// The files in the chart's `definitions` folder, which the build embeds.
 std::span<const CrdGroup> crd_groups();
+
+JsonArray crds_in(const CrdGroup& group);
 
 }  // namespace davit

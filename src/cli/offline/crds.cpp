@@ -7,11 +7,11 @@ namespace davit::cli {
 namespace {
 
 Result<> print_crds(const std::string& wanted) {
-  Strings files;
   for (const CrdGroup& group : crd_groups()) {
-    if (wanted.empty() || group.name == wanted) files.emplace_back(trim(group.yaml));
+    if (!wanted.empty() && group.name != wanted) continue;
+    for (const Json& crd : crds_in(group)) TRY(print("---\n" + to_yaml(crd)));
   }
-  return print(join(files, "\n---\n") + "\n");
+  return {};
 }
 
 }  // namespace
