@@ -140,8 +140,11 @@ Task<> Management::dispatch(http::Exchange& exchange) {
 }
 
 Reply Management::take_load_report(http::Exchange& exchange) {
-  CO_TRY_LET(body, co_await read_body(exchange));
   const auto signature = exchange.request().headers[loops::LoadChannel::signature_header];
+  if (!backend_.load.is_from_a_gateway(signature)) {
+    co_return fail(Fault::unauthorized, "all gateways must have the same password");
+  }
+  CO_TRY_LET(body, co_await read_body(exchange));
   CO_TRY_LET(reply, backend_.load.receive(signature, body));
   co_return http::json_response(std::move(reply));
 }

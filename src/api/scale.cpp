@@ -6,7 +6,12 @@ namespace {
 
 Task<Result<>> set_count(Backend& backend, const LiveWorkload& live, std::string pool, int total) {
   CO_TRY_LET(decisions, scaling::split_count(live, pool, total));
-  loops::Tallies tallies = co_await backend.load.totals(live.key.ns);
+  const auto picks_replicas = [](const scaling::Decision& each) {
+    return 0 < each.to && each.to < each.from;
+  };
+  loops::Tallies tallies;
+  if (std::ranges::any_of(decisions, picks_replicas))
+    tallies = co_await backend.load.fresh_totals(live.key.ns);
   for (const scaling::Decision& each : decisions) {
     CO_TRY(co_await backend.runtime.scale({live.key, each.pool, std::nullopt, each.to, each.reason,
                                            each.figures, tallies[live.key].busy_replicas}));

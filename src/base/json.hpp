@@ -49,7 +49,7 @@ class View {
   const Json* json_ = nullptr;
 };
 
-Result<Json> parse_json(std::string_view text);
+Result<Json> parse_json(std::string_view text, std::size_t max_depth = 128);
 std::string to_string(const Json& json);
 std::string to_pretty_string(const Json& json);
 

@@ -89,7 +89,7 @@ Task<Result<std::string>> Api::get_text(std::string path, Duration timeout) {
 
 Task<Result<Json>> Api::get(std::string path, Duration timeout) {
   CO_TRY_LET(body, co_await get_text(std::move(path), timeout));
-  co_return parse_json(body);
+  co_return parse_json(body, max_object_depth);
 }
 
 Task<Result<std::string>> Api::list(std::string path, StringMap query,
@@ -118,7 +118,7 @@ Task<Result<Json>> Api::write(std::string method, std::string target, std::strin
                                    .target = std::move(target),
                                    .headers = {{"Content-Type", content_type}},
                                    .body = to_string(body)}));
-  co_return parse_json(reply);
+  co_return parse_json(reply, max_object_depth);
 }
 
 Task<Result<Json>> Api::create(std::string path, const Json& object) {

@@ -10,6 +10,8 @@
 namespace davit::kube {
 
 constexpr std::string_view field_manager = "davit";
+/// More than the API server allows, so that no stored object can make a whole list unreadable.
+constexpr std::size_t max_object_depth = 10'100;
 
 /// The API server, or a kubelet, from one loop. Errors carry the server's own message. Requests
 /// that are throttled, or whose credential has expired, are sent again.

@@ -110,6 +110,16 @@ Task<> Election::resign() {
   if (!released) complain(released.error());
 }
 
+Task<> Election::stand_by() {
+  while (true) {
+    if (const auto lease = co_await api_.get(leases.path(lease_), step_down_after)) {
+      const bool someone_else = !holder_of(*lease).empty() && holder_of(*lease) != self_.identity;
+      leader_url_ = someone_else ? annotation_of(*lease, url_annotation) : "";
+    }
+    co_await sleep_for(poll_interval);
+  }
+}
+
 void Election::complain(const Error& error) {
   if (std::exchange(last_complaint_, error.message) != error.message) {
     log::warn("cannot hold the Lease {}/{}: {}", lease_.ns, lease_.name, error.message);

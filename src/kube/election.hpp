@@ -21,6 +21,8 @@ class Election {
   Task<> run(std::function<Task<>()> lead);
   /// After `run`, hands over at once, so that the others need not wait for the Lease to expire.
   Task<> resign();
+  /// Keeps `leader_url` current without campaigning, until cancelled.
+  Task<> stand_by();
 
   /// Empty if this process leads, or nobody does.
   const std::string& leader_url() const { return leader_url_; }

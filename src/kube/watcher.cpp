@@ -58,10 +58,8 @@ Task<> Watcher::run(Feed feed) {
     if (fault == Fault::gone || fault == Fault::not_found) {
       feed.version.clear();
       complaint.clear();
-      if (listing && fault == Fault::not_found) {
-        feed.store->replace(feed.ns, {});
-        mark_synced(feed);
-      }
+      // The store is left as it is: a proxy may answer 404 while the server is away.
+      if (listing && fault == Fault::not_found) mark_synced(feed);
     } else if (fault == Fault::forbidden && !feed.watch.if_forbidden.empty()) {
       complaint += fmt::format("; {}", feed.watch.if_forbidden);
       pause = 30s;
@@ -96,7 +94,7 @@ Task<Result<>> Watcher::follow(Feed& feed) {
   while (true) {
     CO_TRY_LET(line, co_await lines.next(deadline));
     if (line.empty()) co_return {};
-    CO_TRY_LET(event, parse_json(line));
+    CO_TRY_LET(event, parse_json(line, max_object_depth));
     const std::string_view type = View(event)["type"].text();
     const View object = View(event)["object"];
     if (type == "ERROR") {

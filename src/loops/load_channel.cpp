@@ -43,7 +43,7 @@ Tallies LoadChannel::measure(Instant now) {
 }
 
 Task<> LoadChannel::report(Tallies tallies) {
-  const std::string url = sources_.leader_url();
+  const std::string url = leader_url();
   if (url.empty()) co_return;
   if (leader_knows_all_ && url == leader_url_) {
     std::erase_if(tallies, [](const auto& entry) {
@@ -60,7 +60,7 @@ Task<> LoadChannel::report(Tallies tallies) {
 }
 
 Task<Result<Json>> LoadChannel::send(JsonObject message) {
-  if (std::string url = sources_.leader_url(); url != leader_url_ || !leader_) {
+  if (std::string url = leader_url(); url != leader_url_ || !leader_) {
     // The leader's certificate is for its Service, not its address, and it learns nothing secret.
     CO_TRY_LET(client, http::Client::create(url, {.insecure = true}));
     leader_ = std::make_shared<http::Client>(std::move(client));
@@ -73,17 +73,23 @@ Task<Result<Json>> LoadChannel::send(JsonObject message) {
                         .target = std::string(path),
                         .body = to_string(Json(std::move(message))),
                         .timeout = 1s};
-  request.headers.add(signature_header, hmac_sha256_hex(password_, request.body));
+  request.headers.add(signature_header, sign(request.body));
   const std::shared_ptr<http::Client> leader = leader_;
   CO_TRY_LET(response, co_await leader->fetch(request));
   if (!response.ok()) co_return fail(Fault::unavailable, "{}", trim(response.body));
   co_return parse_json(response.body);
 }
 
+std::string LoadChannel::sign(std::string_view body) const {
+  return fmt::format("{}.{}", hmac_sha256_hex(password_, path), hmac_sha256_hex(password_, body));
+}
+
+bool LoadChannel::is_from_a_gateway(std::string_view signature) const {
+  return secrets_equal(cut(signature, ".").before, hmac_sha256_hex(password_, path));
+}
+
 Result<std::string> LoadChannel::receive(std::string_view signature, std::string_view body) {
-  if (!secrets_equal(signature, hmac_sha256_hex(password_, body))) {
-    return fail(Fault::unauthorized, "wrong signature; all gateways must have the same password");
-  }
+  if (!secrets_equal(signature, sign(body))) return fail(Fault::unauthorized, "wrong signature");
   TRY_LET(json, parse_json(body));
   const View message = json;
   const Instant now = Clock::now();
@@ -99,9 +105,14 @@ Result<std::string> LoadChannel::receive(std::string_view signature, std::string
   return to_string(Json(to_json(board_.totals(message["totalsOf"].text(), now))));
 }
 
+Task<Tallies> LoadChannel::fresh_totals(std::string ns) {
+  if (sources_.leader_url) co_await sleep_for(3 * tick / 2);
+  co_return co_await totals(std::move(ns));
+}
+
 Task<Tallies> LoadChannel::totals(std::string ns) {
   Tallies own = measure(Clock::now());
-  if (!sources_.leader_url().empty()) {
+  if (!leader_url().empty()) {
     std::erase_if(own, [&](const auto& entry) { return entry.first.ns != ns; });
     JsonObject message{{"sequence", ++sequence_}, {"functions", to_json(own)}, {"totalsOf", ns}};
     if (const auto reply = co_await send(std::move(message))) co_return read_tallies(*reply);

@@ -18,12 +18,14 @@ class LoadChannel {
 
   struct Sources {
     std::function<std::vector<CallCount>()> counts;
-    std::function<std::string()> leader_url;  // Empty when there is no other leader.
+    std::function<std::string()> leader_url;  // Unset on one machine; empty on the leader.
   };
 
   LoadChannel(Catalog& catalog, Sources sources, std::string password);
 
   Task<> run();
+  /// False for a stranger, who can so be refused before the body is read.
+  bool is_from_a_gateway(std::string_view signature) const;
   /// Answers another gateway's report.
   Result<std::string> receive(std::string_view signature, std::string_view body);
 
@@ -31,10 +33,14 @@ class LoadChannel {
   const LoadBoard& board() const { return board_; }
   /// Over all gateways, or if the leader cannot be reached, over this one.
   Task<Tallies> totals(std::string ns);
+  /// The same, with the calls that other gateways have accepted up to now. It takes a moment.
+  Task<Tallies> fresh_totals(std::string ns);
   /// Ends once this gateway's load has next been measured.
   Task<bool> next_tick() { return ticked_.wait(); }
 
  private:
+  std::string leader_url() const { return sources_.leader_url ? sources_.leader_url() : ""; }
+  std::string sign(std::string_view body) const;
   Tallies measure(Instant now);
   Task<> report(Tallies tallies);
   Task<Result<Json>> send(JsonObject message);

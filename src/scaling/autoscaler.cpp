@@ -91,7 +91,9 @@ std::vector<Decision> Autoscaler::decide(const LiveWorkload& live, const Demand&
   // A workload that is still starting has had no chance to be called.
   if (live.available() == 0 && live.trouble.empty()) active_at_ = now;
 
-  const bool sleepy = should_sleep(live.scaling, demand, now);
+  // In the middle of a rollout, only the new version would wake, and it may never start.
+  const bool sleepy =
+      !(live.rolling_out && live.available() > 0) && should_sleep(live.scaling, demand, now);
   std::vector<Decision> decisions;
   for (const LivePool& pool : live.pools) {
     if (sleepy && is_ours(pool)) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "workload/selector.hpp"
+
 namespace davit {
 namespace {
 
@@ -10,39 +12,6 @@ constexpr std::string_view preferred = "preferredDuringSchedulingIgnoredDuringEx
 constexpr std::string_view hostname = "kubernetes.io/hostname";
 constexpr std::string_view zone = "topology.kubernetes.io/zone";
 constexpr std::size_t max_node_terms = 256;
-
-// In the order of Constraint::Test.
-constexpr std::array<std::string_view, 5> operators = {"In", "In", "NotIn", "Exists",
-                                                       "DoesNotExist"};
-
-std::vector<Constraint> rules_of(View selector) {
-  std::vector<Constraint> rules;
-  for (const auto& [key, value] : selector["matchLabels"].string_map()) {
-    rules.push_back({.key = key, .test = Constraint::Test::equals, .values = {value}});
-  }
-  for (const View rule : selector["matchExpressions"].items()) {
-    const auto index = std::ranges::find(operators, rule["operator"].text()) - operators.begin();
-    const auto test = static_cast<Constraint::Test>(std::min(index, std::ssize(operators) - 1));
-    rules.push_back(
-        {.key = rule["key"].string(), .test = test, .values = rule["values"].strings()});
-  }
-  return rules;
-}
-
-bool selects_only(View selector, const StringMap& labels) {
-  const auto rules = rules_of(selector);
-  return std::ranges::all_of(labels, [&](const auto& label) {
-    return std::ranges::any_of(rules, [&](const Constraint& rule) {
-      return rule.key == label.first && rule.test == Constraint::Test::equals &&
-             rule.values == Strings{label.second};
-    });
-  });
-}
-
-bool selects(View selector, const StringMap& labels) {
-  return std::ranges::all_of(rules_of(selector),
-                             [&](const Constraint& rule) { return rule.met_by(labels); });
-}
 
 /// Counts only the pods of one revision. Otherwise old pods skew where new ones go, or leave them
 /// no node at all.
@@ -149,7 +118,7 @@ Result<> Affinity::constrain(std::span<const Constraint> constraints) {
       continue;
     }
     JsonObject expression{{"key", constraint.key},
-                          {"operator", operators.at(std::to_underlying(constraint.test))}};
+                          {"operator", selector_operators.at(std::to_underlying(constraint.test))}};
     set_unless_empty(expression, "values", to_json(constraint.values));
     expressions.emplace_back(std::move(expression));
   }

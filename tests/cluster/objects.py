@@ -60,6 +60,10 @@ def condition(name, kind):
     return None
 
 
+def await_ready(name):
+    eventually(lambda: (condition(name, "Ready") or {}).get("status") == "True")
+
+
 def stall_of(name):
     return eventually(lambda: condition(name, "Stalled"))["message"]
 

@@ -12,6 +12,7 @@ from command_line import CommandLine
 from gateway_client import scale_labels
 from objects import (
     BARE_IMAGE,
+    await_ready,
     condition,
     function,
     name_of,
@@ -137,9 +138,34 @@ def test_a_bad_version_stalls_and_the_last_good_one_keeps_serving(gateway):
     assert '"late"' in stall_of("stalled")
     assert (gateway.status("stalled")["stalled"], replica_sets("stalled")) == (True, 1)
     kubectl("create", "secret", "generic", "late", "--from-literal=a=b")
-    becomes(lambda: condition("stalled", "Ready")["status"], "True")
+    await_ready("stalled")
     gateway.settled("stalled")
     assert gateway.call("stalled", file="/var/openfaas/secrets/a").json()["file"] == "b"
+
+
+def test_a_function_whose_new_pools_are_stalled_still_wakes(gateway):
+    apply(function("dozing", labels=scale_labels(min=0)))
+    await_ready("dozing")
+    broken = {"davit.dev/pools": "[{name: a, profile: absent}]"}
+    apply(function("dozing", labels=scale_labels(min=0), annotations=broken))
+    assert "absent" in stall_of("dozing")
+    assert gateway.call("dozing").status == 200
+
+
+def test_a_deeply_nested_object_stops_no_other(gateway):
+    nested = json.loads("[" * 200 + "]" * 200)
+    kubectl("create", "-f", "-", stdin=json.dumps(function("deep", limits={"cpu": nested})))
+    assert "limits.cpu" in stall_of("deep")
+    gateway.deploy("shallow", labels=scale_labels(min=0))
+    assert len(gateway.api("GET", "functions").json()) == 2
+
+
+def test_a_users_disruption_budget_takes_the_place_of_davits(gateway):
+    gateway.deploy("guarded", labels=scale_labels(min=2) | {"tier": "gold"})
+    kubectl("create", "pdb", "gold", "--selector=tier=gold", "--max-unavailable=1")
+    becomes(lambda: list(map(name_of, get("pdb"))), ["gold"])
+    kubectl("delete", "pdb", "gold")
+    eventually(lambda: get("pdb", "guarded"))
 
 
 def test_registry_secrets_are_for_pulling_and_pods_get_no_token(gateway):
@@ -172,7 +198,7 @@ def test_removing_and_deploying_again_at_once_works(gateway):
     assert gateway.call("again").json()["env"]["v"] == "2"
 
 
-def test_of_two_objects_with_one_name_the_older_has_it(gateway):
+def test_of_two_objects_with_one_name_the_first_to_run_has_it(gateway):
     first = function("shared", labels=scale_labels(min=0))
     second = copy.deepcopy(first)
     second["metadata"]["name"] = "latecomer"
@@ -181,8 +207,14 @@ def test_of_two_objects_with_one_name_the_older_has_it(gateway):
 
     first["spec"]["name"] = "renamed"
     apply(first)
-    becomes(lambda: condition("latecomer", "Ready")["status"], "True")
+    await_ready("latecomer")
     becomes(lambda: [name_of(each) for each in get("deployments")], ["renamed", "shared"])
+
+    # Now the older one wants a name that is in use.
+    first["spec"]["name"] = "shared"
+    apply(first)
+    assert "latecomer" in stall_of("shared")
+    assert [name_of(each) for each in get("deployments")] == ["renamed", "shared"]
 
 
 def test_import_and_adopt_take_over_with_no_gap(gateway):
@@ -196,7 +228,7 @@ def test_import_and_adopt_take_over_with_no_gap(gateway):
 
     with Callers(gateway, "legacy", pause=0.02) as callers:
         run("kubectl", "apply", "-f", "-", stdin=manifests)
-        becomes(lambda: condition("legacy", "Ready")["status"], "True")
+        await_ready("legacy")
         assert gateway.settled("legacy")["replicas"] >= 2
     assert not callers.failures
     assert get("service", "legacy")["spec"]["clusterIP"] == address
@@ -223,10 +255,15 @@ def test_the_chart_grants_nothing_outside_its_namespaces(gateway):
     assert gateway.api("POST", "namespace/", {"name": "more"}).status == 501
 
 
-def test_uninstalling_keeps_the_functions(gateway):
+def test_uninstalling_keeps_the_functions_and_installing_replaces_no_crd(gateway):
     gateway.deploy("survivor")
     before = gateway.ready("survivor")
     run("helm", "uninstall", "davit", "--namespace", SYSTEM, "--wait")
     assert get("function", "survivor")
+    # As if another project had installed this one.
+    profiles = ["crd", "profiles.openfaas.com"]
+    kubectl("label", *profiles, "davit.dev/crd-")
+    kubectl("annotate", *profiles, "meta.helm.sh/release-name-")
     install.helm_install()
+    assert "davit.dev/crd" not in get(*profiles)["metadata"]["labels"]
     assert install.through_service().ready("survivor") == before

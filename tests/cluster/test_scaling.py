@@ -59,7 +59,7 @@ def test_load_scales_up_and_to_zero_while_git_is_synced(gateway):
     with syncing(manifest) as seen:
         with Callers(gateway, "synced", pause=0.02) as callers:
             becomes(lambda: len(ready_pods("synced")), 3)
-        eventually(lambda: seen[-1][1] == 0)
+        eventually(lambda: seen[-1][1] == 0 and not ready_pods("synced"))
         assert gateway.call("synced").status == 200
         eventually(lambda: seen[-1][1] == 1)
     assert not callers.failures
@@ -147,7 +147,7 @@ def test_learned_history_outlives_its_leader(gateway):
 def test_20000_posts_through_scaling_rollouts_and_a_new_leader_each_run_once(gateway):
     apply(function("ledger", labels=scale_labels(max=1)))
     gateway.settled("ledger")
-    env = {"ledger": "http://" + get("service", "ledger")["spec"]["clusterIP"] + ":8080"}
+    env = {"ledger": "http://" + ready_pods("ledger")[0]["status"]["podIP"] + ":8080"}
     fields = {"env": env, "labels": scale_labels(max=4, target=100000)}
     gateway.deploy("once", **fields)
     leader, follower = install.leader_and_follower()

@@ -78,7 +78,9 @@ def test_a_token_that_is_rotated_is_read_again(serve, tmp_path):
     gateway = serve("--namespaces", "openfaas-fn", user={"tokenFile": "token"}).gateway
     (tmp_path / "token").write_text(new_token()[0])
     revoke()
-    as_first = ["get", "functions", "--kubeconfig", tmp_path / "kubeconfig", "--token", first]
+    old = (tmp_path / "kubeconfig").read_text().replace("tokenFile: token", f"token: {first}")
+    (tmp_path / "old").write_text(old)
+    as_first = ["get", "functions", "--kubeconfig", tmp_path / "old"]
     eventually(lambda: kubectl(*as_first, check=False).returncode != 0)
     gateway.deploy("rotated", labels=scale_labels(min=0))
     assert get("deployment", "rotated")

@@ -110,7 +110,7 @@ Task<Result<Exit>> serve(const ServeOptions& options) {
 
   co_await net::stop_signal();
   co_await first_of(platform.scaler().save_history(), sleep_for(3s));
-  campaign.cancel();
+  campaign.start(election.stand_by());  // The next leader must hear of the calls still under way.
   Jobs last_jobs;
   last_jobs.start(election.resign());
   last_jobs.start(platform.drain());

@@ -116,8 +116,7 @@ Task<Result<Exit>> up(const UpOptions& options) {
   CO_TRY(runtime.load());
   const std::vector<Key> deployed = co_await deploy_all(runtime, std::move(inputs));
   runtime.resume();
-  Platform platform(options.platform, std::move(doors), runtime, {.password = password},
-                    [] { return std::string(); });
+  Platform platform(options.platform, std::move(doors), runtime, {.password = password}, {});
   Job scaler;
   scaler.start(platform.scaler().run());
   greet(options, url, folder / "password", deployed);

@@ -11,10 +11,11 @@ namespace {
 // Time for every gateway to see that a pod is going, before it gets SIGTERM.
 constexpr int leave_routing_seconds = 3;
 
-/// A child that carried these would be taken for an object from Git, and pruned.
-bool is_gitops_key(std::string_view key) {
+/// A child that carried these would be taken for an object from Git and pruned, or be fought over.
+bool is_controllers_key(std::string_view key) {
   return key.starts_with("argocd.argoproj.io/") || key.contains(".toolkit.fluxcd.io/") ||
-         key == "kubectl.kubernetes.io/last-applied-configuration";
+         key.starts_with("deployment.kubernetes.io/") || key == "davit.dev/applied" ||
+         key == "davit.dev/bounds" || key == "kubectl.kubernetes.io/last-applied-configuration";
 }
 
 StringMap without(StringMap map, auto unwanted) {
@@ -86,9 +87,9 @@ Workload to_workload(const Function& function, const Field& spec, const Field& e
 
   Workload workload{.key = function.key,
                     .selector = {{std::string(function_label), function.key.name}}};
-  workload.labels = without(function.labels, is_gitops_key);
+  workload.labels = without(function.labels, is_controllers_key);
   workload.labels.insert(*workload.selector.begin());
-  workload.annotations = without(function.annotations, is_gitops_key);
+  workload.annotations = without(function.annotations, is_controllers_key);
   workload.annotations.emplace("prometheus.io.scrape", "false");
   workload.pod_labels = without(workload.labels, is_routing_key);
   workload.pod_annotations = without(workload.annotations, is_routing_key);

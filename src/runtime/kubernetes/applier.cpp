@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "runtime/kubernetes/replica_count.hpp"
 #include "workload/counts.hpp"
+#include "workload/selector.hpp"
 
 namespace davit::kubernetes {
 namespace {
@@ -145,14 +146,27 @@ Task<Result<>> Applier::create_pool(Child& child, int count) {
   co_return {};
 }
 
+// A pod with two budgets cannot be evicted at all, so a user's own takes the place of Davit's.
+bool Applier::has_users_budget() const {
+  for (const Key& group : {Key{workload_.key.ns, ""}, workload_.key}) {
+    for (const kube::Object& budget : cluster_.budgets.group(group)) {
+      if (!kube::annotation_of(*budget, applied_annotation).empty()) continue;
+      const View selector = View(*budget)["spec"]["selector"];
+      if (kube::key_of(*budget) == workload_.key) return true;
+      if (selector.exists() && selects(selector, workload_.pod_labels)) return true;
+    }
+  }
+  return false;
+}
+
 Task<Result<>> Applier::apply_budget(JsonObject budget) {
-  if (observation().live.desired() < least_replicas_for_budget) {
+  if (observation().live.desired() < least_replicas_for_budget || has_users_budget()) {
     const kube::Object live = cluster_.budgets.find(workload_.key);
     if (claim_on(kube::view_of(live), workload_, owner_uid_) != Claim::ours) co_return {};
     co_return co_await remove_child(cluster_.api, kube::disruption_budgets, cluster_.budgets, live);
   }
   CO_TRY_LET(child, co_await locate(kube::disruption_budgets, cluster_.budgets, std::move(budget)));
-  if (!check_claim(child)) co_return {};  // The user's own budget does the job.
+  if (child.claim == Claim::foreign || child.claim == Claim::neighbours) co_return {};
   CO_TRY(co_await take_possession(child));
   co_return co_await write(child);
 }

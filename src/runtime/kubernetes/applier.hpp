@@ -34,6 +34,7 @@ class Applier {
   Task<Result<>> write(Child& child);
   Task<Result<>> apply_pool(Child& child, const Pool& pool);
   Task<Result<>> create_pool(Child& child, int count);
+  bool has_users_budget() const;
   Task<Result<>> apply_budget(JsonObject budget);
   Task<Result<>> retire_pools();
 

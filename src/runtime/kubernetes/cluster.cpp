@@ -62,7 +62,7 @@ Task<> Cluster::sync() {
   watcher_.start({profile_resource, {settings.system_namespace}}, profiles);
   watcher_.start({kube::deployments, scope, labelled}, deployments);
   watcher_.start({kube::services, scope, labelled, drop_status}, services);
-  watcher_.start({kube::disruption_budgets, scope, labelled, drop_status}, budgets);
+  watcher_.start({kube::disruption_budgets, scope, {}, drop_status}, budgets);
   watcher_.start({kube::pods, scope, labelled, trim_pod}, pods);
   watcher_.start({kube::autoscalers, scope, {}, drop_status}, autoscalers);
   watcher_.start({kube::nodes, {}, {}, trim_node, "nodes' weights will have no effect"}, nodes);

@@ -19,10 +19,8 @@ FunctionController::~FunctionController() { tracker_.listen({}); }
 
 Task<Result<kube::Next>> FunctionController::reconcile(Key key) {
   const std::vector<kube::Object> claims = tracker_.claims(key);
-  if (claims.empty()) {  // Owner references remove the children of a Function that was deleted.
-    CO_TRY(co_await remove_left_by_renaming(key));
-    co_return kube::Next{};
-  }
+  // Owner references remove the children of a Function that was deleted.
+  if (claims.empty()) co_return co_await remove_left_by_renaming(key);
   const View object = *claims.front();
   if (kube::is_being_deleted(object)) co_return kube::Next{};
 
@@ -31,7 +29,7 @@ Task<Result<kube::Next>> FunctionController::reconcile(Key key) {
   state.stall = outcome.stall;
   if (!state.stall && overdue) {
     const std::string& trouble = state.live.trouble;
-    state.stall = {"ProgressDeadlineExceeded",
+    state.stall = {std::string(overdue_reason),
                    trouble.empty() ? "new pods have not become ready in time" : trouble};
   }
   CO_TRY(co_await report(object, state));
@@ -105,8 +103,9 @@ Task<Result<>> FunctionController::report(View object, const openfaas::FunctionS
   co_return {};
 }
 
-Task<Result<>> FunctionController::remove_left_by_renaming(Key key) {
-  if (!cluster_.serves_functions()) co_return {};
+// The old name's pods run on until the new name's have been applied.
+Task<Result<kube::Next>> FunctionController::remove_left_by_renaming(Key key) {
+  if (!cluster_.serves_functions()) co_return kube::Next{};
   for (const auto& [resource, store] : {std::pair(&kube::deployments, &cluster_.deployments),
                                         std::pair(&kube::services, &cluster_.services),
                                         std::pair(&kube::disruption_budgets, &cluster_.budgets)}) {
@@ -115,12 +114,15 @@ Task<Result<>> FunctionController::remove_left_by_renaming(Key key) {
       const kube::Object owner = cluster_.functions.find({key.ns, reference["name"].string()});
       const bool renamed =
           owner && kube::uid_of(*owner) == reference["uid"].text() && claimed_key(*owner) != key;
-      if (renamed && !kube::annotation_of(*child, applied_annotation).empty()) {
-        CO_TRY(co_await remove_child(cluster_.api, *resource, *store, child));
+      if (!renamed || kube::annotation_of(*child, applied_annotation).empty()) continue;
+      if (!is_reconciled(*owner) ||
+          kube::condition_of(*owner, "Ready")["status"].text() != "True") {
+        co_return kube::Next{1s};
       }
+      CO_TRY(co_await remove_child(cluster_.api, *resource, *store, child));
     }
   }
-  co_return {};
+  co_return kube::Next{};
 }
 
 }  // namespace davit::kubernetes

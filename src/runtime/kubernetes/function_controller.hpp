@@ -23,7 +23,7 @@ class FunctionController {
   Task<Result<kube::Next>> reconcile(Key key);
   Task<Result<Outcome>> converge(View object);
   Task<Result<>> report(View object, const openfaas::FunctionState& state);
-  Task<Result<>> remove_left_by_renaming(Key key);
+  Task<Result<kube::Next>> remove_left_by_renaming(Key key);
 
   Cluster& cluster_;
   FunctionTracker& tracker_;

@@ -25,7 +25,7 @@ Task<Result<std::vector<openfaas::FunctionState>>> FunctionObjects::list(std::st
   std::map<Key, Json> objects;
   CO_TRY(co_await cluster_.api.list(function_resource.collection(ns), {}, [&](Json object) {
     Json& best = objects[claimed_key(object)];
-    if (best.is_null() || has_better_claim(object, best)) best = std::move(object);
+    if (best.is_null() || tracker_.has_better_claim(object, best)) best = std::move(object);
   }));
   // Each Deployment is cut down as it comes, as thousands of whole ones would take much memory.
   std::map<Key, std::vector<kube::Object>> deployments;

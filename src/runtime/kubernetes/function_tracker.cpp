@@ -28,16 +28,6 @@ Reading read_function_object(View object) {
   return reading;
 }
 
-bool has_better_claim(View a, View b) {
-  const auto rank = [](View object) {
-    const View metadata = object["metadata"];
-    return std::tuple(metadata["creationTimestamp"].text(),
-                      metadata["name"].text() != object["spec"]["name"].text(),
-                      metadata["name"].text());
-  };
-  return rank(a) < rank(b);
-}
-
 bool is_reconciled(View object) {
   return kube::condition_of(object, "Ready")["observedGeneration"].integer() ==
          object["metadata"]["generation"].integer(-1);
@@ -49,6 +39,9 @@ FunctionTracker::FunctionTracker(Cluster& cluster) : cluster_(cluster) {
     observe_group(*store);
   }
   cluster.profiles.observe([this](View, View) { touch_all(); });
+  cluster.budgets.observe([this](View before, View now) {
+    if (kube::annotation_of(now.exists() ? now : before, applied_annotation).empty()) touch_all();
+  });
   cluster.crds.observe([this](View, View) { touch_all(); });
   cluster.namespaces.observe([this](View before, View now) {
     if (cluster_.is_function_namespace(before) != cluster_.is_function_namespace(now)) touch_all();
@@ -121,14 +114,28 @@ void FunctionTracker::refresh(const Key& key) {
   }
   const kube::Object& object = objects.front();
   openfaas::FunctionState state = assess(*object, cluster_.deployments.group(key)).state;
-  if (!state.stall || state.stall->reason != "Invalid") last_good_[key] = object;
+  if (!state.stall && is_reconciled(*object)) last_good_[key] = object;
   catalog_.put(std::move(state.live));
+}
+
+bool FunctionTracker::has_better_claim(View a, View b) const {
+  const auto rank = [this](View object) {
+    const auto owns = [&](const kube::Object& child) {
+      return kube::controller_of(*child)["uid"].text() == kube::uid_of(object);
+    };
+    const View metadata = object["metadata"];
+    return std::tuple(std::ranges::none_of(cluster_.deployments.group(claimed_key(object)), owns),
+                      metadata["creationTimestamp"].text(),
+                      metadata["name"].text() != object["spec"]["name"].text(),
+                      metadata["name"].text());
+  };
+  return rank(a) < rank(b);
 }
 
 std::vector<kube::Object> FunctionTracker::claims(const Key& key) const {
   if (!cluster_.serves_functions()) return {};
   std::vector<kube::Object> objects = cluster_.functions.group(key);
-  std::ranges::sort(objects, [](auto& a, auto& b) { return has_better_claim(*a, *b); });
+  std::ranges::sort(objects, [this](auto& a, auto& b) { return has_better_claim(*a, *b); });
   return objects;
 }
 
@@ -160,10 +167,14 @@ FunctionTracker::Assessment FunctionTracker::assess(View object,
   Reading reading = read_function_object(object);
   const std::optional<openfaas::Stall> stall =
       reading.definition ? stall_in_status(object) : openfaas::Stall{"Invalid", reading.error};
-  openfaas::Definition definition =
-      reading.definition ? std::move(*reading.definition) : last_good(object, deployments);
-  Observation seen = observe(definition.workload, {std::move(deployments), cluster_.pods.group(key),
-                                                   cluster_.nodes, cluster_.autoscalers});
+  // What is asked for is shown, but calls and scaling follow what runs.
+  const bool was_applied = !stall || stall->reason == overdue_reason;
+  const auto running = was_applied ? std::nullopt : last_good(key, deployments);
+  openfaas::Definition definition = reading.definition.value_or(running.value_or(
+      openfaas::Definition{{.key = key, .image = object["spec"]["image"].string()}, {.key = key}}));
+  Observation seen = observe(
+      running ? running->workload : definition.workload,
+      {std::move(deployments), cluster_.pods.group(key), cluster_.nodes, cluster_.autoscalers});
   if (stall && std::ranges::any_of(seen.live.pools, &LivePool::missing)) {
     seen.live.trouble = stall->message;
   }
@@ -179,9 +190,8 @@ FunctionTracker::Assessment FunctionTracker::assess(View object,
 }
 
 // After a restart, the Deployment is the only record of the version that still runs.
-openfaas::Definition FunctionTracker::last_good(View object,
-                                                std::span<const kube::Object> deployments) const {
-  const Key key = claimed_key(object);
+std::optional<openfaas::Definition> FunctionTracker::last_good(
+    const Key& key, std::span<const kube::Object> deployments) const {
   if (const auto found = last_good_.find(key); found != last_good_.end()) {
     if (Reading reading = read_function_object(*found->second); reading.definition) {
       return std::move(*reading.definition);
@@ -193,7 +203,7 @@ openfaas::Definition FunctionTracker::last_good(View object,
     running.constraints.clear();  // They may be one pool's.
     if (auto definition = openfaas::define(running)) return std::move(*definition);
   }
-  return {{.key = key, .image = object["spec"]["image"].string()}, {.key = key}};
+  return std::nullopt;
 }
 
 }  // namespace davit::kubernetes

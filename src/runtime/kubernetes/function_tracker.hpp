@@ -6,6 +6,8 @@
 
 namespace davit::kubernetes {
 
+constexpr std::string_view overdue_reason = "ProgressDeadlineExceeded";
+
 /// A Function object, read and checked.
 struct Reading {
   std::optional<openfaas::Definition> definition;
@@ -18,8 +20,6 @@ Reading read_function_object(View object);
 inline Key claimed_key(View object) {
   return {kube::key_of(object).ns, object["spec"]["name"].string()};
 }
-/// Of the objects that claim one name, the oldest has it.
-bool has_better_claim(View a, View b);
 /// True if the status tells of the spec as it is now.
 bool is_reconciled(View object);
 
@@ -38,6 +38,8 @@ class FunctionTracker {
   void touch_all();
 
   Catalog& catalog() { return catalog_; }
+  /// Of the objects that claim one name, the one that runs under it has it, or else the oldest.
+  bool has_better_claim(View a, View b) const;
   /// The objects that claim a name, the best claim first.
   std::vector<kube::Object> claims(const Key& key) const;
   /// Fails if one of the workload's Deployments would take a name that another function has.
@@ -55,7 +57,8 @@ class FunctionTracker {
   void on_autoscaler(View autoscaler);
   void touch(const Key& key);
   void refresh(const Key& key);
-  openfaas::Definition last_good(View object, std::span<const kube::Object> deployments) const;
+  std::optional<openfaas::Definition> last_good(const Key& key,
+                                                std::span<const kube::Object> deployments) const;
   Task<> flush_when_touched();
 
   Cluster& cluster_;

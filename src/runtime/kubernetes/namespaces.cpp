@@ -3,10 +3,13 @@
 namespace davit::kubernetes {
 namespace {
 
-/// Such keys switch on or off the cluster's own guards, like Pod Security.
+/// Such keys switch guards like Pod Security, or keep Helm and GitOps tools from pruning.
 bool is_clusters_own(std::string_view key) {
   const auto [prefix, name, has_prefix] = cut(key, "/");
-  return has_prefix && (prefix.ends_with("kubernetes.io") || prefix.ends_with("k8s.io"));
+  return has_prefix &&
+         std::ranges::any_of(
+             std::array{"kubernetes.io", "k8s.io", "helm.sh", "argoproj.io", "fluxcd.io"},
+             [&](const char* domain) { return prefix.ends_with(domain); });
 }
 
 Result<> replace_entries(JsonObject& metadata, std::string_view field, StringMap wanted) {

@@ -6,6 +6,8 @@
 namespace davit::kubernetes {
 namespace {
 
+constexpr std::string_view no_room = "no node can take the pod: ";
+
 std::int64_t weight_of(View object) {
   const auto weight = parse_integer(trim(kube::annotation_of(object, weight_annotation)));
   return weight >= 0 ? std::min<std::int64_t>(weight.value_or(0), max_weight) : default_weight;
@@ -42,7 +44,7 @@ std::string container_trouble(View container) {
                         : container["lastState"]["terminated"];
   // One exit may be bad luck, and calls do better to wait for the restart.
   if (reason == "CrashLoopBackOff" ||
-      (container["restartCount"].integer() > 1 && !container["ready"].flag())) {
+      (container["restartCount"].integer() > 1 && container["state"]["terminated"].exists())) {
     return fmt::format(
         "the container {} keeps exiting (CrashLoopBackOff), last with status {} ({})",
         container["name"].text(), exit["exitCode"].integer(),
@@ -68,7 +70,7 @@ std::string pod_trouble(View pod, const Workload& workload, const Pool& pool,
   const View scheduled = kube::condition_of(pod, "PodScheduled");
   if (scheduled["reason"].text() == "Unschedulable") {
     const std::string unmet = unmet_constraints(workload, pool, nodes);
-    return unmet.empty() ? "no node can take the pod: " + scheduled["message"].string() : unmet;
+    return unmet.empty() ? fmt::format("{}{}", no_room, scheduled["message"].text()) : unmet;
   }
   for (const auto* list : {"initContainerStatuses", "containerStatuses"}) {
     for (const View container : pod["status"][list].items()) {
@@ -170,7 +172,8 @@ Observation observe(const Workload& workload, const Sightings& seen) {
     if (live.trouble.empty() && !trouble.empty()) {
       live.trouble = pool.name.empty() ? trouble : fmt::format("pool {}: {}", pool.name, trouble);
     }
-    all_settled &= !missing && (now.available >= now.desired || !trouble.empty());
+    // The retiring pods may be what takes up the room.
+    all_settled &= !missing && (now.available >= now.desired || trouble.starts_with(no_room));
   }
   result.may_retire = all_settled && (live.available() > 0 || live.desired() == 0);
 

@@ -150,6 +150,8 @@ TEST_F(Observe, NewPoolsTakeOverTheCountAndTheOldServesUntilTheyAreReady) {
   add_deployment("b", 1);
   add_pod("a", ready);
   EXPECT_FALSE(of(workload(two_pools)).may_retire);
+  add_pod("b", "{containerStatuses: [{state: {waiting: {reason: ErrImagePull}}}]}");
+  EXPECT_FALSE(of(workload(two_pools)).may_retire);
   add_pod("b", ready);
   EXPECT_TRUE(of(workload(two_pools)).may_retire);
 }

@@ -180,6 +180,13 @@ TEST(Autoscaler, ALongCallOrASlowStartIsNotIdleness) {
   EXPECT_EQ(starting.count(), 1);
 }
 
+TEST(Autoscaler, StaysAwakeWhileOnlyAnOldVersionServes) {
+  Bench bench(sleepy);
+  bench.live.rolling_out = true;
+  bench.run(5min);
+  EXPECT_EQ(bench.count(), 1);
+}
+
 TEST(Autoscaler, ALearnedKeepAliveSleepsAndPreWarmsButNotAgainstAZeroSetByHand) {
   Bench bench(sleepy);
   bench.demand.keep_warm = true;

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <array>
+
+#include "base/json.hpp"
+
+// Kubernetes's label selectors.
+namespace davit {
+
+// In the order of Constraint::Test.
+constexpr std::array<std::string_view, 5> selector_operators = {"In", "In", "NotIn", "Exists",
+                                                                "DoesNotExist"};
+
+bool selects(View selector, const StringMap& labels);
+/// True if all that `selector` selects has these labels.
+bool selects_only(View selector, const StringMap& labels);
+
+}  // namespace davit
