@@ -103,6 +103,23 @@ Result<Json> parse_json(std::string_view text, std::size_t max_depth) {
 
 std::string to_string(const Json& json) { return boost::json::serialize(json); }
 
+std::map<std::string_view, View> sorted_members(View object) {
+  std::map<std::string_view, View> members;
+  for (const auto& member : object.members()) members.emplace(member.key(), member.value());
+  return members;
+}
+
+std::string to_canonical_string(const Json& json) {
+  if (!json.is_structured())
+    return json.is_double() ? fmt::format("{}", json.get_double()) : to_string(json);
+  Strings parts;
+  for (const Json& item : View(json).items()) parts.push_back(to_canonical_string(item));
+  for (const auto& [key, value] : sorted_members(json)) {
+    parts.push_back(to_string(Json(key)) + ':' + to_canonical_string(value.json()));
+  }
+  return json.is_array() ? '[' + join(parts, ",") + ']' : '{' + join(parts, ",") + '}';
+}
+
 std::string to_pretty_string(const Json& json) {
   std::string out;
   write_pretty(out, json, 0);

@@ -52,6 +52,9 @@ class View {
 Result<Json> parse_json(std::string_view text, std::size_t max_depth = 128);
 std::string to_string(const Json& json);
 std::string to_pretty_string(const Json& json);
+/// With sorted keys, so that a file and the API server give the same text for the same value.
+std::string to_canonical_string(const Json& json);
+std::map<std::string_view, View> sorted_members(View object);
 
 JsonObject to_json(const StringMap& map);
 JsonArray to_json(const Strings& strings);

@@ -171,6 +171,9 @@ class InputReader {
       for (const Field& item : object["items"].items()) read_object(item.as_root());
     } else if (view["apiVersion"].text().starts_with("openfaas.com/")) {
       read_openfaas_object(object);
+    } else if (view["apiVersion"].text().starts_with(mesh::api_group)) {
+      if (has_valid_names(object["metadata"]))
+        inputs_.mesh.read(object, file_, options_.otherwise_mesh_namespace);
     } else if (view["apiVersion"].text() == "v1" && view["kind"].text() == "Secret") {
       add_secret(object);
     } else if (view["kind"].text() == "Function" || view["kind"].text() == "Profile") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/mesh_inputs.hpp"
 #include "dialects/openfaas/stack.hpp"
 #include "workload/profile.hpp"
 
@@ -7,6 +8,7 @@ namespace davit::cli {
 
 struct InputOptions {
   std::string otherwise_namespace{openfaas::default_namespace};
+  std::string otherwise_mesh_namespace = "default";
   bool image_optional = false;
   bool substitute = true;  // Replace ${NAME} in stack files from the environment.
   bool read_templates = true;
@@ -19,16 +21,12 @@ struct InputSecret {
   StringMap data;    // Decoded, and with `stringData` merged in.
 };
 
-struct Place {
-  std::string file;
-  Position at;
-};
-
 /// All that is sound in some files. Of an object that is given twice, the later one counts.
 struct Inputs {
   std::vector<openfaas::Definition> functions;  // Each has an absolute `work_dir`.
   Profiles profiles;                            // With the invalid ones, which say so.
   std::vector<InputSecret> secrets;
+  MeshInputs mesh;
   Problems problems;
 
   std::map<Key, Place> places;  // Of the functions.

@@ -134,6 +134,11 @@ Task<Result<Json>> Api::apply(std::string path, const Json& object) {
                "application/apply-patch+yaml", object);
 }
 
+Task<Result<Json>> Api::share(std::string path, const Json& object, std::string manager) {
+  return write("PATCH", as_manager(std::move(path), {{"fieldManager", std::move(manager)}}),
+               "application/apply-patch+yaml", object);
+}
+
 Task<Result<Json>> Api::patch(std::string path, const Json& patch) {
   return write("PATCH", as_manager(std::move(path)),
                patch.is_array() ? "application/json-patch+json" : "application/merge-patch+json",

@@ -35,6 +35,8 @@ class Api {
   Task<Result<Json>> update(std::string path, const Json& object);
   /// Server-side apply, taking over the fields that others have set.
   Task<Result<Json>> apply(std::string path, const Json& object);
+  /// Applies as another manager. Fails with `conflict` rather than change what someone has set.
+  Task<Result<Json>> share(std::string path, const Json& object, std::string manager);
   /// An array is a JSON patch, and an object a merge patch.
   Task<Result<Json>> patch(std::string path, const Json& patch);
   /// With a `uid`, a later object of the same name is safe from it.

@@ -29,6 +29,14 @@ inline View condition_of(View object, std::string_view type) {
   return object["status"]["conditions"].find("type", type);
 }
 
+inline void keep_only(JsonObject& object, std::initializer_list<std::string_view> keys) {
+  JsonObject kept;
+  for (const std::string_view key : keys) {
+    if (Json* value = object.if_contains(key)) kept[key] = std::move(*value);
+  }
+  object = std::move(kept);
+}
+
 /// Versions of one resource are whole numbers that only grow.
 inline std::int64_t version_of(View object) {
   return parse_integer(object["metadata"]["resourceVersion"].text()).value_or(0);

@@ -32,6 +32,10 @@ constexpr Resource pods{"v1", "Pod", "pods"};
 constexpr Resource secrets{"v1", "Secret", "secrets"};
 constexpr Resource services{"v1", "Service", "services"};
 constexpr Resource deployments{"apps/v1", "Deployment", "deployments"};
+constexpr Resource stateful_sets{"apps/v1", "StatefulSet", "statefulsets"};
+constexpr Resource jobs{"batch/v1", "Job", "jobs"};
+constexpr Resource vertical_autoscalers{"autoscaling.k8s.io/v1", "VerticalPodAutoscaler",
+                                        "verticalpodautoscalers"};
 constexpr Resource disruption_budgets{"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"};
 constexpr Resource leases{"coordination.k8s.io/v1", "Lease", "leases"};
 constexpr Resource autoscalers{"autoscaling/v2", "HorizontalPodAutoscaler",

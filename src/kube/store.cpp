@@ -7,6 +7,13 @@ constexpr Duration longest_lag = 3s;
 
 }  // namespace
 
+Store::Subscription Store::subscribe(Observer observer) {
+  std::erase_if(observers_, [](const auto& entry) { return entry.expired(); });
+  auto subscription = std::make_shared<Observer>(std::move(observer));
+  observers_.push_back(subscription);
+  return subscription;
+}
+
 Object Store::find(const Key& key) const {
   const auto found = objects_.find(key);
   return found != objects_.end() ? found->second : nullptr;
@@ -60,7 +67,10 @@ Store::Change Store::swap(const Key& key, Object now) {
 
 void Store::announce(const Change& change) {
   if (!change.before && !change.now) return;
-  for (const Observer& observer : observers_) observer(view_of(change.before), view_of(change.now));
+  for (const auto& entry : observers_) {
+    if (const Subscription observer = entry.lock())
+      (*observer)(view_of(change.before), view_of(change.now));
+  }
   changed_.notify_all();
 }
 

@@ -19,7 +19,10 @@ class Store {
 
   explicit Store(Grouping grouping = {}) : grouping_(std::move(grouping)) {}
 
-  void observe(Observer observer) { observers_.push_back(std::move(observer)); }
+  void observe(Observer observer) { lasting_.push_back(subscribe(std::move(observer))); }
+  /// For an observer that may go before the store does. It is told for as long as the result lives.
+  using Subscription = std::shared_ptr<Observer>;
+  Subscription subscribe(Observer observer);
 
   Object find(const Key& key) const;
   std::vector<Object> group(const Key& key) const;
@@ -50,7 +53,8 @@ class Store {
   Grouping grouping_;
   std::map<Key, Object> objects_;
   std::map<Key, std::set<std::string>> groups_;
-  std::vector<Observer> observers_;
+  std::vector<std::weak_ptr<Observer>> observers_;
+  std::vector<Subscription> lasting_;
   Condition changed_;
 };
 

@@ -125,6 +125,7 @@ Result<TlsContext> TlsContext::for_client(const TlsSettings& settings) {
   result.server_name_ = settings.server_name;
   SSL_CTX* context = result.context_.get();
   if (!settings.certificate.empty()) TRY(use_identity(context, settings));
+  result.any_name_ = settings.any_name;
   if (settings.insecure) return result;
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
   if (settings.authority.empty()) {
@@ -154,6 +155,10 @@ std::unique_ptr<Cipher> TlsContext::connect(int socket, const std::string& host)
   if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), name.c_str()) != 1) {
     SSL_set1_host(ssl, name.c_str());
     SSL_set_tlsext_host_name(ssl, name.c_str());
+  }
+  if (any_name_) {
+    SSL_set1_host(ssl, nullptr);
+    X509_VERIFY_PARAM_set1_ip(SSL_get0_param(ssl), nullptr, 0);
   }
   ERR_clear_error();
   return cipher;

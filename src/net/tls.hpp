@@ -16,6 +16,7 @@ struct TlsSettings {
   std::string authority;    // For a client. Without one, the system's are trusted.
   std::string server_name;  // For a client, where it differs from the host.
   bool insecure = false;
+  bool any_name = false;  // For a client that checks the certificate, but not whom it is for.
 };
 
 /// Makes ciphers for sockets. Copies share one context, which any thread may use.
@@ -30,6 +31,7 @@ class TlsContext {
  private:
   std::shared_ptr<ssl_ctx_st> context_;
   std::string server_name_;
+  bool any_name_ = false;
 };
 
 }  // namespace davit::net

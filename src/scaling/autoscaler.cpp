@@ -37,6 +37,7 @@ Measurement measure(const LiveWorkload& live, const LivePool& pool, const Demand
   switch (live.scaling.measure) {
     case Scaling::Measure::rps: return {std::max(0.0, demand.load.rate()) * share_of(live, pool)};
     case Scaling::Measure::capacity: return {demand.load.in_flight * share_of(live, pool)};
+    case Scaling::Measure::backlog: return {demand.backlog};
     case Scaling::Measure::cpu: break;
   }
   Measurement cpu;
@@ -56,14 +57,14 @@ int replicas_for(double amount, double per_replica) {
 }
 
 std::string_view unit_of(Scaling::Measure measure) {
-  return std::array{"calls a second", "calls in flight", "millicores"}.at(
+  return std::array{"calls a second", "calls in flight", "millicores", "messages of backlog"}.at(
       std::to_underlying(measure));
 }
 
 }  // namespace
 
 std::string_view name_of(Scaling::Measure measure) {
-  return std::array{"rps", "capacity", "cpu"}.at(std::to_underlying(measure));
+  return std::array{"rps", "capacity", "cpu", "backlog"}.at(std::to_underlying(measure));
 }
 
 void Autoscaler::Window::add(Instant now, int count) {
@@ -81,6 +82,8 @@ std::vector<Decision> Autoscaler::decide(const LiveWorkload& live, const Demand&
   if (demand.load.idle_for < now - active_at_) active_at_ = now - demand.load.idle_for;
   notice_changes(live, now);
   if (live.desired() == 0) {
+    if (demand.backlog > 0)
+      return wake(live, "Woken", fmt::format("{:.0f} messages of backlog", demand.backlog));
     const bool may_prewarm =
         live.scaling.may_sleep && !parked_ && std::ranges::any_of(live.pools, is_ours);
     if (may_prewarm && demand.keep_warm.value_or(false)) {
@@ -99,8 +102,11 @@ std::vector<Decision> Autoscaler::decide(const LiveWorkload& live, const Demand&
     if (sleepy && is_ours(pool)) {
       if (pool.desired == 0) continue;
       const auto idle = std::chrono::floor<std::chrono::seconds>(now - active_at_);
-      decisions.push_back({pool.name, pool.desired, 0, "Slept",
-                           fmt::format("no call for {}", format_duration(idle))});
+      decisions.push_back(
+          {pool.name, pool.desired, 0, "Slept",
+           fmt::format("no {} for {}",
+                       live.scaling.measure == Scaling::Measure::backlog ? "message" : "call",
+                       format_duration(idle))});
     } else if (auto decision = follow_load(live, pool, demand, now)) {
       decisions.push_back(std::move(*decision));
     }

@@ -16,7 +16,8 @@ struct Defaults {
 struct Demand {
   Load load;
   std::map<std::string, double> millicores;  // By replica, for those that have a figure.
-  std::optional<bool> keep_warm;             // What a learned keep-alive says, if there is one.
+  double backlog = 0;
+  std::optional<bool> keep_warm;  // What a learned keep-alive says, if there is one.
 };
 
 /// Decides one workload's counts. It takes what it finds as its starting point, so a new one keeps

@@ -15,7 +15,8 @@ constexpr std::size_t max_node_terms = 256;
 
 /// Counts only the pods of one revision. Otherwise old pods skew where new ones go, or leave them
 /// no node at all.
-void count_one_revision(JsonObject& term) {
+void count_one_revision(JsonObject& term, const Workload& workload) {
+  if (workload.stateful) return;  // Its pods are replaced where they are, one at a time.
   JsonArray& keys = array_at(term, "matchLabelKeys");
   if (std::ranges::find(keys, Json("pod-template-hash")) == keys.end()) {
     keys.emplace_back("pod-template-hash");
@@ -56,7 +57,7 @@ bool Affinity::aim_at_own_pods(JsonObject& term) {
 void Affinity::add_pod_term(std::string_view kind, std::string_view strength, JsonObject term) {
   JsonObject& inner = strength == required ? term : object_at(term, "podAffinityTerm");
   const bool own = aim_at_own_pods(inner);
-  if (kind == "podAntiAffinity" && own) count_one_revision(inner);
+  if (kind == "podAntiAffinity" && own) count_one_revision(inner, workload_);
   if (kind == "podAntiAffinity" && !own && strength == required &&
       !inner.contains("matchLabelKeys")) {
     old_pods_repel_new_ =
@@ -92,7 +93,7 @@ Result<> Affinity::add_spread(JsonObject term) {
   term.emplace("maxSkew", 1);
   term.emplace("whenUnsatisfiable", "DoNotSchedule");
   if (aim_at_own_pods(term)) {
-    count_one_revision(term);
+    count_one_revision(term, workload_);
     // Or a dead or drained node counts as an empty place.
     term.emplace("nodeTaintsPolicy", "Honor");
   }

@@ -6,7 +6,7 @@ namespace davit {
 
 int starting_count(const Workload& workload, const Pool& pool, std::optional<int> replaced) {
   if (pool.replicas) return *pool.replicas;
-  if (!replaced) return workload.scaling.min;
+  if (!replaced) return workload.scaling.start.value_or(workload.scaling.min);
   if (*replaced == 0) return 0;
   std::int64_t total_weight = 0;
   for (const Pool& each : workload.pools) total_weight += each.weight;

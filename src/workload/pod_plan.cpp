@@ -71,6 +71,8 @@ Result<PodPlan> plan_pods(const Workload& workload, const Pool& pool, const Prof
     for (const Json& rules : profile->affinities) TRY(affinity.add(rules));
     for (const Json& term : profile->spread) TRY(affinity.add_spread(term.get_object()));
   }
+  add_tolerations(plan.spec, workload.tolerations);
+  TRY(affinity.add(workload.affinity));
   TRY(check_consistent(plan.constraints));
   TRY(affinity.constrain(plan.constraints));
   TRY(affinity.add_default_spread());

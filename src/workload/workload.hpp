@@ -20,7 +20,7 @@ constexpr int max_replicas = 1'000'000;
 
 /// How many replicas there should be.
 struct Scaling {
-  enum class Measure : std::uint8_t { rps, capacity, cpu };
+  enum class Measure : std::uint8_t { rps, capacity, cpu, backlog };
 
   int min = 1;
   int max = 20;
@@ -31,6 +31,7 @@ struct Scaling {
   bool may_sleep = false;
   Duration sleep_after = 15min;
   bool learned_keep_alive = false;
+  std::optional<int> start;  // The count that it is created with, if not `min`.
 
   bool operator==(const Scaling&) const = default;
 };
@@ -62,6 +63,11 @@ struct Pool {
   std::string image;
 };
 
+struct Port {
+  std::string name;
+  int number = 0;
+};
+
 /// What runs, where, how many times, and how calls are shared. Every dialect gives one of these.
 struct Workload {
   Key key;
@@ -74,10 +80,19 @@ struct Workload {
   Strings secrets;
   std::string secrets_path;
 
+  std::vector<Port> ports;  // That its Service has.
+  /// Set if its pods have names and storage that last. It holds more fields for a StatefulSet's
+  /// spec.
+  std::optional<JsonObject> stateful;
+
   Placement placement;
+  Json affinity;  // These two are its own, and add to those of its Profiles.
+  JsonArray tolerations;
   Spread spread = Spread::prefer;
   std::vector<Pool> pools{1};
   Scaling scaling;
+  std::optional<JsonObject> autoscaler;  // An HPA's spec, without its target.
+  std::optional<JsonObject> vertical_autoscaler;
   Traffic traffic;
   bool adopt = false;
 };

@@ -64,7 +64,7 @@ need_compiler() {
   [[ -z $CLANG ]] || return 0
   choose_clang
   need_packages mold ccache ninja-build cmake libboost1.81-dev libssl-dev libyaml-dev libfmt-dev \
-    libspdlog-dev libcli11-dev libsqlite3-dev zlib1g-dev
+    libspdlog-dev libcli11-dev libsqlite3-dev libpcre2-dev zlib1g-dev
 }
 
 need_test_libraries() {

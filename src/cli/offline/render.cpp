@@ -3,12 +3,14 @@
 #include "cli/inputs.hpp"
 #include "cli/offline/commands.hpp"
 #include "cli/terminal.hpp"
+#include "dialects/mesh/to_workload.hpp"
 
 namespace davit::cli {
 namespace {
 
 struct FileOptions {
   Strings files;
+  std::string ns;
   InputOptions reading;
   kubernetes::RenderOptions rendering;
   std::string format = "yaml";
@@ -18,7 +20,22 @@ struct Rendered {
   JsonArray objects;
   std::size_t functions = 0;
   Problems problems;
+
+  void add(const Result<JsonArray>& result, std::string_view name, const Place& place) {
+    if (result) {
+      objects.insert(objects.end(), result->begin(), result->end());
+      ++functions;
+    } else {
+      problems.set_file(place.file);
+      problems.add(Severity::error, place.at, fmt::format("{}: {}", name, result.error().message));
+    }
+  }
 };
+
+Result<JsonArray> render_component(const mesh::Component& component, const Profiles& profiles) {
+  TRY_LET(workload, mesh::to_workload(component));
+  return kubernetes::render_offline(workload, profiles, {});
+}
 
 Result<JsonArray> render_among(const Workload& workload, const Inputs& inputs,
                                const kubernetes::RenderOptions& rendering) {
@@ -32,10 +49,13 @@ Result<JsonArray> render_among(const Workload& workload, const Inputs& inputs,
 }
 
 Result<Rendered> render_files(const FileOptions& options) {
-  if (const std::string& ns = options.reading.otherwise_namespace; !is_dns_label(ns)) {
-    return fail(Fault::invalid, "{} is not a namespace; {}", quote(ns), dns_label_rule);
+  InputOptions reading = options.reading;
+  if (!options.ns.empty()) {
+    if (!is_dns_label(options.ns))
+      return fail(Fault::invalid, "{} is not a namespace; {}", quote(options.ns), dns_label_rule);
+    reading.otherwise_namespace = reading.otherwise_mesh_namespace = options.ns;
   }
-  Inputs inputs = read_inputs(options.files, options.reading);
+  Inputs inputs = read_inputs(options.files, reading);
   kubernetes::RenderOptions rendering = options.rendering;
   for (const InputSecret& secret : inputs.secrets) {
     if (kubernetes::is_pull_secret_type(secret.type)) rendering.pull_secrets.insert(secret.key);
@@ -43,15 +63,11 @@ Result<Rendered> render_files(const FileOptions& options) {
 
   Rendered rendered{.problems = std::move(inputs.problems)};
   for (const auto& [function, workload] : inputs.functions) {
-    if (const auto objects = render_among(workload, inputs, rendering)) {
-      rendered.objects.insert(rendered.objects.end(), objects->begin(), objects->end());
-      ++rendered.functions;
-    } else {
-      const Place& place = inputs.places.at(function.key);
-      rendered.problems.set_file(place.file);
-      rendered.problems.add(Severity::error, place.at,
-                            fmt::format("{}: {}", function.key.name, objects.error().message));
-    }
+    rendered.add(render_among(workload, inputs, rendering), function.key.name,
+                 inputs.places.at(function.key));
+  }
+  for (const auto& [component, place] : inputs.mesh.components()) {
+    rendered.add(render_component(component, inputs.profiles), component.key.name, place);
   }
   return rendered;
 }
@@ -85,7 +101,8 @@ Result<Exit> render(const FileOptions& options) {
 Flags file_flags(FileOptions& options) {
   return {{"-f,--file,--yaml", &options.files, "Stack file, manifest, folder, URL or -",
            Need::required},
-          {"-n,--namespace", &options.reading.otherwise_namespace, "For functions that name none"},
+          {"-n,--namespace", &options.ns,
+           "For objects that name none; openfaas-fn, or default for Function Mesh"},
           {"--envsubst", &options.reading.substitute, "Replace ${NAME} in stack files"}};
 }
 

@@ -4,6 +4,7 @@
 #include "cli/server/commands.hpp"
 #include "cli/server/platform.hpp"
 #include "kube/election.hpp"
+#include "loops/mesh_operator.hpp"
 #include "net/process.hpp"
 #include "runtime/kubernetes/kubernetes_runtime.hpp"
 
@@ -17,6 +18,7 @@ struct ServeOptions {
   std::string user = "admin";
   Path password_file;
   std::string namespaces;
+  std::string mesh_namespaces;
   std::string kinds;
   std::string advertise_ip;
   Path kubelet_authority;
@@ -29,8 +31,9 @@ Result<kubernetes::Settings> settings_of(const ServeOptions& options) {
   settings.function_namespace = options.platform.function_namespace;
   settings.kinds = split(options.kinds, ',');
   for (const std::string& kind : settings.kinds) {
-    if (kind != "openfaas") {
-      return fail(Fault::invalid, "--kinds: {} is not a kind that Davit serves; it serves openfaas",
+    if (kind != "openfaas" && kind != "mesh") {
+      return fail(Fault::invalid,
+                  "--kinds: {} is not a kind that Davit serves; it serves openfaas and mesh",
                   quote(kind));
     }
   }
@@ -38,6 +41,13 @@ Result<kubernetes::Settings> settings_of(const ServeOptions& options) {
   std::set<std::string> namespaces(listed.begin(), listed.end());
   if (!namespaces.empty()) namespaces.insert(settings.function_namespace);
   settings.namespaces.assign(namespaces.begin(), namespaces.end());
+  if (options.mesh_namespaces != "*") {
+    const Strings own =
+        options.mesh_namespaces.empty() ? listed : split(options.mesh_namespaces, ',');
+    const std::set<std::string> unique(own.begin(), own.end());
+    settings.mesh_namespaces.assign(unique.begin(), unique.end());
+    namespaces.insert(own.begin(), own.end());
+  }
   namespaces.insert(settings.system_namespace);
   for (const std::string& name : namespaces) {
     if (!is_dns_label(name)) {
@@ -81,6 +91,15 @@ Task<> note_when_done(Task<> task, bool& done) {
   done = true;
 }
 
+Task<> lead(kubernetes::KubernetesRuntime& runtime, Platform& platform,
+            scaling::Defaults defaults) {
+  Jobs duties;
+  duties.start(runtime.reconcile());
+  duties.start(platform.scaler().run());
+  duties.start(loops::operate_mesh(runtime.cluster(), defaults));
+  co_await duties.join();
+}
+
 Task<Result<Exit>> serve(const ServeOptions& options) {
   const auto settings = settings_of(options);
   if (!settings) co_return wrong_usage(settings.error().message);
@@ -105,8 +124,7 @@ Task<Result<Exit>> serve(const ServeOptions& options) {
                     [&] { return election.leader_url(); });
   log::info("listening at {}", url);
   Job campaign;
-  campaign.start(
-      election.run([&] { return first_of(runtime.reconcile(), platform.scaler().run()); }));
+  campaign.start(election.run([&] { return lead(runtime, platform, options.platform.scaling); }));
 
   co_await net::stop_signal();
   co_await first_of(platform.scaler().save_history(), sleep_for(3s));
@@ -128,6 +146,8 @@ Command serve_command() {
       {"--user", &options->user, "The API's user"},
       {"--system-namespace", &settings.system_namespace, "Namespace of Profiles and Davit's Lease"},
       {"--namespaces", &options->namespaces, "Namespaces to watch, with commas; all by default"},
+      {"--mesh-namespaces", &options->mesh_namespaces,
+       "The same, if different for Function Mesh's kinds; * is all"},
       {"--kinds", &options->kinds,
        "Kinds to serve, with commas; by default those whose CRDs are Davit's own"},
       {"--image-pull-policy",

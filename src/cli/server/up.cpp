@@ -61,6 +61,11 @@ Task<std::vector<Key>> deploy_all(local::LocalRuntime& runtime, Inputs inputs) {
     if (stored) stored = runtime.store_secret(secret.key, std::move(secret.data));
     if (!stored) inputs.problems.add(Severity::error, {}, stored.error().message);
   }
+  for (const auto& [component, place] : inputs.mesh.components()) {
+    inputs.problems.set_file(place.file);
+    inputs.problems.add(Severity::warning, place.at,
+                        component.key.name + ": Function Mesh needs Kubernetes");
+  }
   std::vector<Key> deployed;
   for (const openfaas::Definition& definition : inputs.functions) {
     const Key& key = definition.function.key;

@@ -109,6 +109,7 @@ Workload to_workload(const Function& function, const Field& spec, const Field& e
 
   Probes probes = read_probes(annotations);
   workload.traffic = read_traffic(environment);
+  workload.ports = {{"http", workload.traffic.port}};
   workload.traffic.ready_path = probes.early_path;
   workload.pod = pod_of(function, annotations["com.openfaas.serviceaccount"],
                         workload.traffic.deadline, std::move(probes));

@@ -6,31 +6,13 @@
 #include "workload/selector.hpp"
 
 namespace davit::kubernetes {
-namespace {
 
-/// A selector cannot change, so a Deployment that was adopted keeps the one that it came with.
-void keep_selector(JsonObject& wanted, View live) {
-  const View selector = live["spec"]["selector"];
-  if (!selector.exists()) return;
-  JsonObject& spec = object_at(wanted, "spec");
-  if (selector.json() == spec["selector"]) return;
-  spec["selector"] = selector.json();
-  JsonObject& labels = object_at(object_at(object_at(spec, "template"), "metadata"), "labels");
-  for (const auto& [key, value] : selector["matchLabels"].members()) labels[key] = value;
-}
-
-}  // namespace
-
-Applier::Applier(Cluster& cluster, const Workload& workload, const kube::Resource& owner_kind,
-                 View owner)
+Applier::Applier(Cluster& cluster, Family& family, const Workload& workload, JsonObject owner)
     : cluster_(cluster),
+      family_(family),
       workload_(workload),
-      owner_reference_{{"apiVersion", owner_kind.api_version},
-                       {"kind", owner_kind.kind},
-                       {"name", kube::key_of(owner).name},
-                       {"uid", kube::uid_of(owner)},
-                       {"controller", true}},
-      owner_uid_(kube::uid_of(owner)) {}
+      owner_(std::move(owner)),
+      owner_uid_(View(owner_.at("uid")).text()) {}
 
 Key Applier::Child::key() const {
   const View metadata = wanted.at("metadata");
@@ -38,31 +20,38 @@ Key Applier::Child::key() const {
 }
 
 Observation Applier::observation() const {
-  return observe(workload_,
-                 {cluster_.deployments.group(workload_.key), cluster_.pods.group(workload_.key),
-                  cluster_.nodes, cluster_.autoscalers});
+  return observe(workload_, sightings_of(workload_.key, family_, cluster_.nodes));
 }
 
-Task<Result<>> Applier::apply(Children children) {
+Task<Result<Strings>> Applier::apply(Children children) {
   std::vector<Child> found;
-  for (JsonObject& deployment : children.deployments) {
-    CO_TRY_LET(child,
-               co_await locate(kube::deployments, cluster_.deployments, std::move(deployment)));
+  for (JsonObject& set : children.sets) {
+    CO_TRY_LET(child, co_await locate(family_.set_resource, family_.sets, std::move(set)));
     found.push_back(std::move(child));
   }
   if (children.service) {
-    CO_TRY_LET(child, co_await locate(kube::services, cluster_.services, *children.service));
+    CO_TRY_LET(child, co_await locate(kube::services, family_.services, *children.service));
     found.push_back(std::move(child));
   }
   for (const Child& child : found) CO_TRY(check_claim(child));
 
   for (Child& child : found) CO_TRY(co_await take_possession(child));
+  // An HPA goes before the count is set, and comes after, so that the two never pull against it.
+  const bool has_autoscaler = children.autoscaler.has_value();
+  if (!has_autoscaler) CO_TRY(co_await apply_optional(kube::autoscalers, family_.autoscalers, {}));
   for (std::size_t i = 0; i < workload_.pools.size(); ++i) {
     CO_TRY(co_await apply_pool(found[i], workload_.pools[i]));
   }
   if (children.service) CO_TRY(co_await write(found.back()));
-  CO_TRY(co_await apply_budget(std::move(children.disruption_budget)));
-  co_return co_await retire_pools();
+  if (has_autoscaler) {
+    CO_TRY(co_await apply_optional(kube::autoscalers, family_.autoscalers, children.autoscaler));
+  }
+  CO_TRY(co_await apply_vertical_autoscaler(children.vertical_autoscaler));
+  CO_TRY(co_await apply_optional(
+      kube::disruption_budgets, family_.budgets,
+      needs_budget() ? std::optional(children.disruption_budget) : std::nullopt));
+  CO_TRY(co_await retire_pools());
+  co_return std::move(warnings_);
 }
 
 Task<Result<Applier::Child>> Applier::locate(const kube::Resource& resource, kube::Store& store,
@@ -82,14 +71,13 @@ Task<Result<Applier::Child>> Applier::locate(const kube::Resource& resource, kub
 
 Result<> Applier::check_claim(const Child& child) const {
   if (child.claim == Claim::neighbours) {
-    return fail(Fault::forbidden, "the {} {} belongs to the function {}", child.resource->kind,
-                quote(child.key().name), quote(child.store->group_of(*child.live).name));
+    const View owner = kube::controller_of(*child.live);
+    return fail(Fault::forbidden, "the {} {} belongs to the {} {}", child.resource->kind,
+                quote(child.key().name), owner["kind"].text("workload"),
+                quote(owner["name"].text()));
   }
   if (child.claim == Claim::foreign && !workload_.adopt) {
-    return fail(Fault::forbidden,
-                "the {} {} was made by another tool, and is left alone; the annotation "
-                "{}: \"true\" takes it over",
-                child.resource->kind, quote(child.key().name), adopt_annotation);
+    return left_alone(child.resource->kind, child.key().name);
   }
   return {};
 }
@@ -108,7 +96,7 @@ Task<Result<>> Applier::take_possession(Child& child) {
 }
 
 Task<Result<>> Applier::write(Child& child) {
-  const Json wanted = stamped(child.wanted, owner_reference_);
+  const Json wanted = stamped(child.wanted, owner_);
   if (child.live && is_current(wanted, *child.live)) co_return {};
   auto written = co_await cluster_.api.apply(child.resource->path(child.key()), wanted);
   if (!written) co_return std::unexpected(written.error());
@@ -120,55 +108,75 @@ Task<Result<>> Applier::write(Child& child) {
 // The count is settled before the bounds are recorded, so a crash in between repeats it.
 Task<Result<>> Applier::apply_pool(Child& child, const Pool& pool) {
   const View live = kube::view_of(child.live);
-  keep_selector(child.wanted, live);
+  std::ranges::move(keep_immutable_fields(child.wanted, live), std::back_inserter(warnings_));
   const std::string bounds = bounds_text(workload_, pool);
-  if (const auto recorded = kube::annotation_of(live, bounds_annotation); recorded != bounds) {
-    const bool scaled_by_others = !cluster_.autoscalers.group(child.key()).empty();
+  const auto recorded = kube::annotation_of(live, bounds_annotation);
+  // A stateful workload is scaled through its owner, so a count set on the child is put back.
+  if (recorded != bounds || (workload_.stateful && pool.replicas)) {
+    const LivePool seen = *observation().live.pool(pool.name);
     const int current = live["spec"]["replicas"].count();
     if (recorded.empty() && child.claim != Claim::foreign) {
-      CO_TRY(co_await create_pool(child, observation().live.pool(pool.name)->desired));
+      CO_TRY(co_await create_pool(child, seen.desired));
     } else if (const int fitted = rebounded_count(workload_, pool, current);
-               fitted != current && !scaled_by_others) {
-      CO_TRY(co_await set_replica_count(cluster_, child.key(), current, fitted));
+               fitted != current && seen.autoscaler.empty()) {
+      CO_TRY(co_await set_replica_count(cluster_.api, family_, child.key(), current, fitted));
     }
   }
   object_at(object_at(child.wanted, "metadata"), "annotations")[bounds_annotation] = bounds;
   co_return co_await write(child);
 }
 
-// With no `replicas` a Deployment starts at 1, so one that is to start at 0 begins paused.
+// With no `replicas` the count starts at 1, which would run a pod that is not wanted if it is to
+// start at 0. So that one count is applied, and handed over before it is dropped.
 Task<Result<>> Applier::create_pool(Child& child, int count) {
   if (count == 1 && !child.live) co_return {};
   Child first = child;
-  if (count == 0) object_at(first.wanted, "spec")["paused"] = true;
+  if (count == 0) object_at(first.wanted, "spec")["replicas"] = 0;
   CO_TRY(co_await write(first));
-  CO_TRY(co_await set_replica_count(cluster_, child.key(), std::nullopt, count));
+  if (count == 0)
+    co_return co_await hand_over_zero(cluster_.api, family_.set_resource, child.key());
+  CO_TRY(co_await set_replica_count(cluster_.api, family_, child.key(), std::nullopt, count));
   co_return {};
 }
 
-// A pod with two budgets cannot be evicted at all, so a user's own takes the place of Davit's.
-bool Applier::has_users_budget() const {
-  for (const Key& group : {Key{workload_.key.ns, ""}, workload_.key}) {
-    for (const kube::Object& budget : cluster_.budgets.group(group)) {
-      if (!kube::annotation_of(*budget, applied_annotation).empty()) continue;
-      const View selector = View(*budget)["spec"]["selector"];
-      if (kube::key_of(*budget) == workload_.key) return true;
-      if (selector.exists() && selects(selector, workload_.pod_labels)) return true;
-    }
+Task<Result<>> Applier::apply_optional(const kube::Resource& resource, kube::Store& store,
+                                       std::optional<JsonObject> wanted) {
+  if (wanted) {
+    CO_TRY_LET(child, co_await locate(resource, store, std::move(*wanted)));
+    CO_TRY(check_claim(child));
+    CO_TRY(co_await take_possession(child));
+    co_return co_await write(child);
   }
-  return false;
+  const kube::Object live = store.find(workload_.key);
+  const Claim claim = claim_on(kube::view_of(live), workload_, owner_uid_);
+  const bool left_by_other_operator =
+      workload_.adopt && kube::controller_of(kube::view_of(live))["uid"].text() == owner_uid_;
+  if (claim != Claim::ours && !left_by_other_operator) co_return {};
+  co_return co_await remove_child(cluster_.api, resource, store, live);
 }
 
-Task<Result<>> Applier::apply_budget(JsonObject budget) {
-  if (observation().live.desired() < least_replicas_for_budget || has_users_budget()) {
-    const kube::Object live = cluster_.budgets.find(workload_.key);
-    if (claim_on(kube::view_of(live), workload_, owner_uid_) != Claim::ours) co_return {};
-    co_return co_await remove_child(cluster_.api, kube::disruption_budgets, cluster_.budgets, live);
+Task<Result<>> Applier::apply_vertical_autoscaler(std::optional<JsonObject> wanted) {
+  const kube::Resource& resource = kube::vertical_autoscalers;
+  if (wanted && !family_.vertical_autoscalers.find(workload_.key)) {
+    const auto installed =
+        co_await cluster_.api.get(resource.collection(workload_.key.ns) + "?limit=1");
+    if (failed_with(installed, Fault::not_found)) {
+      warnings_.emplace_back("there is no VerticalPodAutoscaler, as the cluster lacks its CRD");
+      co_return {};
+    }
   }
-  CO_TRY_LET(child, co_await locate(kube::disruption_budgets, cluster_.budgets, std::move(budget)));
-  if (child.claim == Claim::foreign || child.claim == Claim::neighbours) co_return {};
-  CO_TRY(co_await take_possession(child));
-  co_return co_await write(child);
+  co_return co_await apply_optional(resource, family_.vertical_autoscalers, std::move(wanted));
+}
+
+// A pod with two budgets cannot be evicted at all, so a user's own takes the place of Davit's.
+bool Applier::needs_budget() const {
+  const auto covers = [this](const kube::Object& budget) {
+    const View selector = View(*budget)["spec"]["selector"];
+    return kube::key_of(*budget) == workload_.key ||
+           (selector.exists() && selects(selector, workload_.pod_labels));
+  };
+  return observation().live.desired() >= least_replicas_for_budget &&
+         std::ranges::none_of(family_.budgets.group({workload_.key.ns, ""}), covers);
 }
 
 Task<Result<>> Applier::retire_pools() {
@@ -176,10 +184,18 @@ Task<Result<>> Applier::retire_pools() {
   for (const LivePool& pool : seen.live.pools) {
     if (!pool.retiring || !seen.may_retire) continue;
     const Key key{workload_.key.ns, deployment_name(workload_.key, pool.name)};
-    CO_TRY(co_await remove_child(cluster_.api, kube::deployments, cluster_.deployments,
-                                 cluster_.deployments.find(key)));
+    CO_TRY(co_await remove_child(cluster_.api, family_.set_resource, family_.sets,
+                                 family_.sets.find(key)));
   }
   co_return {};
+}
+
+JsonObject owner_reference(const kube::Resource& resource, View owner) {
+  return {{"apiVersion", resource.api_version},
+          {"kind", resource.kind},
+          {"name", kube::key_of(owner).name},
+          {"uid", kube::uid_of(owner)},
+          {"controller", true}};
 }
 
 Task<Result<>> remove_child(kube::Api& api, const kube::Resource& resource, kube::Store& store,
@@ -190,6 +206,19 @@ Task<Result<>> remove_child(kube::Api& api, const kube::Resource& resource, kube
   if (!removed && removed.error().fault != Fault::not_found) co_return removed;
   co_await store.catch_up_with_removal(*child);
   co_return {};
+}
+
+Task<Result<bool>> write_status(kube::Api& api, const kube::Resource& resource, kube::Store& store,
+                                View object, Json status) {
+  if (status == object["status"].json()) co_return false;
+  const Json patch = JsonArray{
+      JsonObject{{"op", "test"}, {"path", "/metadata/uid"}, {"value", kube::uid_of(object)}},
+      JsonObject{{"op", "add"}, {"path", "/status"}, {"value", std::move(status)}}};
+  const auto written = co_await api.patch(resource.path(kube::key_of(object)) + "/status", patch);
+  if (failed_with(written, Fault::not_found)) co_return false;
+  if (!written) co_return fail_while("cannot write the status", written.error());
+  co_await store.catch_up_with(*written);
+  co_return true;
 }
 
 }  // namespace davit::kubernetes

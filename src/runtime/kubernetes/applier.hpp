@@ -11,10 +11,11 @@ namespace davit::kubernetes {
 /// writes only what differs, and a run that is cut short is finished by the next.
 class Applier {
  public:
-  Applier(Cluster& cluster, const Workload& workload, const kube::Resource& owner_kind, View owner);
+  Applier(Cluster& cluster, Family& family, const Workload& workload, JsonObject owner);
 
   /// Fails with `forbidden`, before any write, if a name is taken by something that is not ours.
-  Task<Result<>> apply(Children children);
+  /// Returns warnings about what could not be changed.
+  Task<Result<Strings>> apply(Children children);
 
  private:
   struct Child {
@@ -34,17 +35,27 @@ class Applier {
   Task<Result<>> write(Child& child);
   Task<Result<>> apply_pool(Child& child, const Pool& pool);
   Task<Result<>> create_pool(Child& child, int count);
-  bool has_users_budget() const;
-  Task<Result<>> apply_budget(JsonObject budget);
+  Task<Result<>> apply_optional(const kube::Resource& resource, kube::Store& store,
+                                std::optional<JsonObject> wanted);
+  Task<Result<>> apply_vertical_autoscaler(std::optional<JsonObject> wanted);
+  bool needs_budget() const;
   Task<Result<>> retire_pools();
 
   Cluster& cluster_;
+  Family& family_;
   const Workload& workload_;
-  JsonObject owner_reference_;
+  JsonObject owner_;
   std::string owner_uid_;
+  Strings warnings_;
 };
+
+JsonObject owner_reference(const kube::Resource& resource, View owner);
 
 Task<Result<>> remove_child(kube::Api& api, const kube::Resource& resource, kube::Store& store,
                             kube::Object child);
+
+/// Writes an object's status, unless it has it already. True if it was written.
+Task<Result<bool>> write_status(kube::Api& api, const kube::Resource& resource, kube::Store& store,
+                                View object, Json status);
 
 }  // namespace davit::kubernetes

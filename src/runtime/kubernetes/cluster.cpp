@@ -1,38 +1,16 @@
 #include "runtime/kubernetes/cluster.hpp"
 
-#include "dialects/crds.hpp"
 #include "dialects/openfaas/function.hpp"
 #include "runtime/runtime.hpp"
 
 namespace davit::kubernetes {
 namespace {
 
-constexpr std::string_view function_crd = "functions.openfaas.com";
-
-std::string function_of_child(View child) {
-  return std::string(kube::label_of(child, openfaas::function_label));
-}
-
 std::string name_in_spec(View function) { return function["spec"]["name"].string(); }
 
-std::string targeted_deployment(View autoscaler) {
-  const View target = autoscaler["spec"]["scaleTargetRef"];
-  return target["kind"].text() == "Deployment" ? target["name"].string() : "";
-}
-
-void keep_only(JsonObject& object, std::initializer_list<std::string_view> keys) {
-  JsonObject kept;
-  for (const std::string_view key : keys) {
-    if (Json* value = object.if_contains(key)) kept[key] = std::move(*value);
-  }
-  object = std::move(kept);
-}
-
-void keep_metadata(JsonObject& object) { keep_only(object, {"metadata"}); }
-void drop_status(JsonObject& object) { object.erase("status"); }
-void trim_pod(JsonObject& pod) { keep_only(object_at(pod, "spec"), {"nodeName"}); }
+void keep_metadata(JsonObject& object) { kube::keep_only(object, {"metadata"}); }
 void trim_node(JsonObject& node) {
-  keep_only(object_at(node, "status"), {"addresses", "daemonEndpoints"});
+  kube::keep_only(object_at(node, "status"), {"addresses", "daemonEndpoints"});
 }
 
 bool is_listed(const Strings& list, std::string_view word) {
@@ -45,54 +23,29 @@ Cluster::Cluster(kube::Api& client, Settings chosen)
     : api(client),
       settings(std::move(chosen)),
       recorder(client),
+      function_gate({"openfaas", "functions.openfaas.com", "OpenFaaS Functions"}, settings.kinds),
+      mesh_gate({"mesh", "functions.compute.functionmesh.io", "Function Mesh's kinds"},
+                settings.kinds),
       functions(name_in_spec),
-      deployments(function_of_child),
-      services(function_of_child),
-      budgets(function_of_child),
-      pods(function_of_child),
-      autoscalers(targeted_deployment),
+      children(kube::deployments, openfaas::function_label),
       watcher_(client) {
   profiles.observe([this](View, View) { parsed_profiles_.reset(); });
 }
 
 Task<> Cluster::sync() {
-  const Strings& scope = settings.namespaces;
-  const StringMap labelled = {{"labelSelector", std::string(openfaas::function_label)}};
-  watcher_.start({function_resource, scope}, functions);
+  function_gate.watch(watcher_);
+  mesh_gate.watch(watcher_);
+  if (settings.kinds.empty() || is_listed(settings.kinds, "openfaas")) {
+    watcher_.start({function_resource, settings.namespaces}, functions);
+    children.watch(watcher_, settings.namespaces, openfaas::function_label);
+  }
   watcher_.start({profile_resource, {settings.system_namespace}}, profiles);
-  watcher_.start({kube::deployments, scope, labelled}, deployments);
-  watcher_.start({kube::services, scope, labelled, drop_status}, services);
-  watcher_.start({kube::disruption_budgets, scope, {}, drop_status}, budgets);
-  watcher_.start({kube::pods, scope, labelled, trim_pod}, pods);
-  watcher_.start({kube::autoscalers, scope, {}, drop_status}, autoscalers);
   watcher_.start({kube::nodes, {}, {}, trim_node, "nodes' weights will have no effect"}, nodes);
   watcher_.start({kube::namespaces, {}, {}, keep_metadata, "only the function namespace is served"},
                  namespaces);
-  if (settings.kinds.empty()) {
-    const StringMap named = {{"fieldSelector", fmt::format("metadata.name={}", function_crd)}};
-    watcher_.start({kube::crds, {}, named, keep_metadata, "name the kinds to serve with --kinds"},
-                   crds);
-  }
-  return watcher_.synced();
-}
-
-Result<> Cluster::serves_functions() const {
-  if (is_listed(settings.kinds, "openfaas")) return {};
-  if (!settings.kinds.empty()) {
-    return fail(Fault::unsupported, "Functions are passed over, as --kinds does not name openfaas");
-  }
-  const kube::Object crd = crds.find({"", std::string(function_crd)});
-  if (!crd) {
-    return fail(Fault::unsupported,
-                "Functions are passed over until their CRD is installed: "
-                "davit crds openfaas | kubectl apply -f -");
-  }
-  if (kube::label_of(*crd, own_crd_label).empty()) {
-    return fail(Fault::unsupported,
-                "Functions are passed over, as their CRD is not Davit's and another operator may "
-                "serve them; --kinds openfaas serves them here");
-  }
-  return {};
+  co_await watcher_.synced();
+  function_gate.start_logging();
+  mesh_gate.start_logging();
 }
 
 bool Cluster::is_function_namespace(View ns) const {

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "kube/recorder.hpp"
-#include "kube/watcher.hpp"
+#include "runtime/kubernetes/family.hpp"
+#include "runtime/kubernetes/kind_gate.hpp"
 #include "workload/profile.hpp"
 
 namespace davit::kubernetes {
@@ -13,12 +14,12 @@ struct Settings {
   std::string system_namespace = "openfaas";
   std::string function_namespace = "openfaas-fn";
   Strings namespaces;  // To watch. Empty for all.
-  Strings kinds;       // To serve. Empty for those whose CRDs are Davit's own.
+  Strings mesh_namespaces;
+  Strings kinds;  // To serve. Empty for those whose CRDs are Davit's own.
   std::string image_pull_policy = "Always";
 };
 
-/// The cluster as this process knows it. Children and pods are grouped by their function's name,
-/// Functions by `spec.name`, and autoscalers by the Deployment that they target.
+/// The cluster as every gateway knows it. Functions are grouped by `spec.name`.
 class Cluster {
  public:
   Cluster(kube::Api& client, Settings chosen);
@@ -26,8 +27,6 @@ class Cluster {
   /// Starts the watches, and ends when every store is filled. Add observers first.
   Task<> sync();
 
-  /// Fails with the reason why Functions are passed over.
-  Result<> serves_functions() const;
   bool is_function_namespace(View ns) const;
   bool is_function_namespace(const std::string& name) const;
   const Profiles& known_profiles();
@@ -35,16 +34,13 @@ class Cluster {
   kube::Api& api;
   const Settings settings;
   kube::Recorder recorder;
+  KindGate function_gate;
+  KindGate mesh_gate;
   kube::Store functions;
   kube::Store profiles;
-  kube::Store deployments;
-  kube::Store services;
-  kube::Store budgets;
-  kube::Store pods;
-  kube::Store autoscalers;
+  Family children;
   kube::Store nodes;
   kube::Store namespaces;
-  kube::Store crds;
 
  private:
   std::optional<Profiles> parsed_profiles_;

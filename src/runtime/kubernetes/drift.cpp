@@ -21,7 +21,7 @@ std::optional<double> quantity_of(View value) {
 
 bool holds_quantities(std::string_view key) {
   return key == "limits" || key == "requests" || key == "overhead" || key == "sizeLimit" ||
-         key == "divisor";
+         key == "divisor" || key == "target";
 }
 
 bool is_within(View wanted, View live, bool quantities) {
@@ -45,11 +45,22 @@ bool is_within(View wanted, View live, bool quantities) {
   return !wanted.exists() || wanted.json() == live.json();
 }
 
+// A hash of a StatefulSet's pod template alone.
+constexpr std::string_view template_annotation = "davit.dev/template";
+
+std::string hash_of(const Json& json) {
+  return fmt::format("{:016x}", stable_hash(to_string(json)));
+}
+
 void add_fields(JsonObject& all, View more) {
   for (const auto& [key, value] : more.members()) add_fields(object_at(all, key), value);
 }
 
 }  // namespace
+
+bool is_applied_by_davit(View object) {
+  return !kube::annotation_of(object, applied_annotation).empty();
+}
 
 std::string bounds_text(const Workload& workload, const Pool& pool) {
   const auto [min, max] = bounds_of(workload.scaling, pool.replicas);
@@ -60,8 +71,12 @@ std::string bounds_text(const Workload& workload, const Pool& pool) {
 Json stamped(JsonObject child, const JsonObject& owner_reference) {
   array_at(object_at(child, "metadata"), "ownerReferences").emplace_back(owner_reference);
   Json json = std::move(child);
-  const std::string hash = fmt::format("{:016x}", stable_hash(to_string(json)));
-  object_at(object_at(json.get_object(), "metadata"), "annotations")[applied_annotation] = hash;
+  const std::string hash = hash_of(json);
+  JsonObject& annotations = object_at(object_at(json.get_object(), "metadata"), "annotations");
+  annotations[applied_annotation] = hash;
+  if (View(json)["kind"].text() == "StatefulSet") {
+    annotations[template_annotation] = hash_of(View(json)["spec"]["template"].json());
+  }
   return json;
 }
 
@@ -70,9 +85,49 @@ bool is_current(View wanted, View live) {
          is_within(wanted["spec"], live["spec"], false);
 }
 
+bool has_template_of(View wanted, View live) {
+  const View ours = wanted["spec"]["template"];
+  const View theirs = live["spec"]["template"];
+  // A field that has been dropped leaves no trace in `wanted`, but it does in the recorded hash.
+  return is_within(ours, theirs, false) &&
+         kube::annotation_of(live, template_annotation) == hash_of(ours.json());
+}
+
+Strings keep_immutable_fields(JsonObject& wanted, View live) {
+  if (!live.exists()) return {};
+  Strings warnings;
+  JsonObject& spec = object_at(wanted, "spec");
+  for (const std::string_view key :
+       {"selector", "serviceName", "podManagementPolicy", "volumeClaimTemplates"}) {
+    const View theirs = live["spec"][key];
+    const Json ours = spec.contains(key) ? spec[key] : Json();
+    const bool is_claims = key == "volumeClaimTemplates";
+    if (is_claims
+            ? View(ours).items().size() == theirs.items().size() && is_within(ours, theirs, false)
+            : ours == theirs.json()) {
+      continue;
+    }
+    spec.stable_erase(key);
+    set_unless_empty(spec, key, theirs.json());
+    if (is_claims)
+      warnings.emplace_back("volumeClaimTemplates cannot change, so the StatefulSet keeps its own");
+  }
+  JsonObject& labels = object_at(object_at(object_at(spec, "template"), "metadata"), "labels");
+  for (const auto& [key, value] : live["spec"]["selector"]["matchLabels"].members())
+    labels[key] = value;
+  return warnings;
+}
+
+std::unexpected<Error> left_alone(std::string_view kind, std::string_view name) {
+  return fail(Fault::forbidden,
+              "the {} {} was made by another tool, and is left alone; the annotation {}: \"true\" "
+              "takes it over",
+              kind, quote(name), adopt_annotation);
+}
+
 Claim claim_on(View live, const Workload& workload, std::string_view owner_uid) {
   if (!live.exists()) return Claim::absent;
-  if (kube::annotation_of(live, applied_annotation).empty()) return Claim::foreign;
+  if (!is_applied_by_davit(live)) return Claim::foreign;
   const View controller = kube::controller_of(live);
   if (controller["uid"].text() == owner_uid) return Claim::ours;
   for (const auto& [key, value] : workload.selector) {

@@ -12,6 +12,8 @@ constexpr std::string_view applied_annotation = "davit.dev/applied";
 /// The bounds that a Deployment's count was last fitted to. It is absent until the count is set.
 constexpr std::string_view bounds_annotation = "davit.dev/bounds";
 
+bool is_applied_by_davit(View object);
+
 std::string bounds_text(const Workload& workload, const Pool& pool);
 
 /// The child as it is applied: with its owner and its hash.
@@ -19,6 +21,14 @@ Json stamped(JsonObject child, const JsonObject& owner_reference);
 
 /// True if applying `wanted` would change nothing. What the server or others added does not count.
 bool is_current(View wanted, View live);
+
+/// True if the pods of `live` are those that `wanted` has, and so applying it would restart none.
+bool has_template_of(View wanted, View live);
+
+/// Gives `wanted` the fields that `live` has and Kubernetes will not change. Returns warnings.
+Strings keep_immutable_fields(JsonObject& wanted, View live);
+
+std::unexpected<Error> left_alone(std::string_view kind, std::string_view name);
 
 enum class Claim : std::uint8_t {
   absent,

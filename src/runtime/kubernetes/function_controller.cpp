@@ -25,7 +25,7 @@ Task<Result<kube::Next>> FunctionController::reconcile(Key key) {
   if (kube::is_being_deleted(object)) co_return kube::Next{};
 
   CO_TRY_LET(outcome, co_await converge(object));
-  auto [state, overdue] = tracker_.assess(object, cluster_.deployments.group(key));
+  auto [state, overdue] = tracker_.assess(object, cluster_.children.sets.group(key));
   state.stall = outcome.stall;
   if (!state.stall && overdue) {
     const std::string& trouble = state.live.trouble;
@@ -65,8 +65,9 @@ Task<Result<FunctionController::Outcome>> FunctionController::converge(View obje
     co_return Outcome{Stall{"NameTaken", apart.error().message}, {10s}};
   }
 
-  const auto applied =
-      co_await Applier(cluster_, workload, function_resource, object).apply(std::move(*children));
+  const auto applied = co_await Applier(cluster_, cluster_.children, workload,
+                                        owner_reference(function_resource, object))
+                           .apply(std::move(*children));
   if (failed_with(applied, Fault::forbidden)) {
     co_return Outcome{Stall{"Blocked", applied.error().message}, {10s}};
   }
@@ -79,14 +80,9 @@ Task<Result<FunctionController::Outcome>> FunctionController::converge(View obje
 
 Task<Result<>> FunctionController::report(View object, const openfaas::FunctionState& state) {
   const Json status = openfaas::to_object_status(state, object, WallClock::now());
-  if (status == object["status"].json()) co_return {};
-  const Json patch = JsonArray{
-      JsonObject{{"op", "test"}, {"path", "/metadata/uid"}, {"value", kube::uid_of(object)}},
-      JsonObject{{"op", "add"}, {"path", "/status"}, {"value", status}}};
-  const auto written =
-      co_await cluster_.api.patch(function_resource.path(kube::key_of(object)) + "/status", patch);
-  if (failed_with(written, Fault::not_found)) co_return {};
-  if (!written) co_return fail_while("cannot write the status", written.error());
+  CO_TRY_LET(written, co_await write_status(cluster_.api, function_resource, cluster_.functions,
+                                            object, status));
+  if (!written) co_return {};
 
   const auto warn = [&](std::string_view reason, std::string_view message) {
     cluster_.recorder.record(function_resource, object, kube::Recorder::Type::warning, reason,
@@ -99,22 +95,22 @@ Task<Result<>> FunctionController::report(View object, const openfaas::FunctionS
   if (!is_reconciled(object)) {
     for (const std::string& warning : state.warnings) warn("Ignored", warning);
   }
-  co_await cluster_.functions.catch_up_with(*written);
   co_return {};
 }
 
 // The old name's pods run on until the new name's have been applied.
 Task<Result<kube::Next>> FunctionController::remove_left_by_renaming(Key key) {
-  if (!cluster_.serves_functions()) co_return kube::Next{};
-  for (const auto& [resource, store] : {std::pair(&kube::deployments, &cluster_.deployments),
-                                        std::pair(&kube::services, &cluster_.services),
-                                        std::pair(&kube::disruption_budgets, &cluster_.budgets)}) {
+  if (!cluster_.function_gate.served()) co_return kube::Next{};
+  for (const auto& [resource, store] :
+       {std::pair(&kube::deployments, &cluster_.children.sets),
+        std::pair(&kube::services, &cluster_.children.services),
+        std::pair(&kube::disruption_budgets, &cluster_.children.budgets)}) {
     for (const kube::Object& child : store->group(key)) {
       const View reference = kube::controller_of(*child);
       const kube::Object owner = cluster_.functions.find({key.ns, reference["name"].string()});
       const bool renamed =
           owner && kube::uid_of(*owner) == reference["uid"].text() && claimed_key(*owner) != key;
-      if (!renamed || kube::annotation_of(*child, applied_annotation).empty()) continue;
+      if (!renamed || !is_applied_by_davit(*child)) continue;
       if (!is_reconciled(*owner) ||
           kube::condition_of(*owner, "Ready")["status"].text() != "True") {
         co_return kube::Next{1s};

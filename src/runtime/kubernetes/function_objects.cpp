@@ -21,7 +21,7 @@ openfaas::FunctionState FunctionObjects::state_of(View object,
 }
 
 Task<Result<std::vector<openfaas::FunctionState>>> FunctionObjects::list(std::string ns) {
-  CO_TRY(cluster_.serves_functions());
+  CO_TRY(cluster_.function_gate.served());
   std::map<Key, Json> objects;
   CO_TRY(co_await cluster_.api.list(function_resource.collection(ns), {}, [&](Json object) {
     Json& best = objects[claimed_key(object)];
@@ -31,8 +31,8 @@ Task<Result<std::vector<openfaas::FunctionState>>> FunctionObjects::list(std::st
   std::map<Key, std::vector<kube::Object>> deployments;
   const StringMap labelled = {{"labelSelector", std::string(openfaas::function_label)}};
   CO_TRY(co_await cluster_.api.list(kube::deployments.collection(ns), labelled, [&](Json live) {
-    const Key function = cluster_.deployments.group_of(live);
-    kube::Object known = cluster_.deployments.find(kube::key_of(live));
+    const Key function = cluster_.children.sets.group_of(live);
+    kube::Object known = cluster_.children.sets.find(kube::key_of(live));
     const bool same = known && kube::version_of(*known) == kube::version_of(live);
     deployments[function].push_back(same ? std::move(known) : share(std::move(live)));
   }));
@@ -56,7 +56,7 @@ Task<Result<openfaas::FunctionState>> FunctionObjects::get(Key key) {
 }
 
 Task<Result<Json>> FunctionObjects::fetch(Key key) {
-  CO_TRY(cluster_.serves_functions());
+  CO_TRY(cluster_.function_gate.served());
   const auto claims = tracker_.claims(key);
   auto object = co_await cluster_.api.get(
       function_resource.path(claims.empty() ? key : kube::key_of(*claims.front())));
@@ -92,7 +92,7 @@ Task<Result<>> FunctionObjects::check(const Workload& workload) {
 }
 
 Task<Result<>> FunctionObjects::put(openfaas::Definition definition, Runtime::Write write) {
-  CO_TRY(cluster_.serves_functions());
+  CO_TRY(cluster_.function_gate.served());
   openfaas::Function& function = definition.function;
   function.work_dir.clear();
   Json current;

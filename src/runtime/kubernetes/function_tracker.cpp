@@ -34,31 +34,19 @@ bool is_reconciled(View object) {
 }
 
 FunctionTracker::FunctionTracker(Cluster& cluster) : cluster_(cluster) {
-  for (kube::Store* store : {&cluster.functions, &cluster.deployments, &cluster.services,
-                             &cluster.budgets, &cluster.pods}) {
-    observe_group(*store);
-  }
-  cluster.profiles.observe([this](View, View) { touch_all(); });
-  cluster.budgets.observe([this](View before, View now) {
-    if (kube::annotation_of(now.exists() ? now : before, applied_annotation).empty()) touch_all();
+  cluster.functions.observe([this](View before, View now) {
+    for (const View object : {before, now}) {
+      if (object.exists()) touch(claimed_key(object));
+    }
   });
-  cluster.crds.observe([this](View, View) { touch_all(); });
+  cluster.children.observe(
+      [this](const std::optional<Key>& key) { key ? touch(*key) : touch_all(); });
+  cluster.profiles.observe([this](View, View) { touch_all(); });
+  cluster.function_gate.crd.observe([this](View, View) { touch_all(); });
   cluster.namespaces.observe([this](View before, View now) {
     if (cluster_.is_function_namespace(before) != cluster_.is_function_namespace(now)) touch_all();
   });
   cluster.nodes.observe(std::bind_front(&FunctionTracker::on_node, this));
-  cluster.autoscalers.observe([this](View before, View now) {
-    on_autoscaler(before);
-    on_autoscaler(now);
-  });
-}
-
-void FunctionTracker::observe_group(kube::Store& store) {
-  store.observe([this, &store](View before, View now) {
-    for (const View object : {before, now}) {
-      if (object.exists()) touch(store.group_of(object));
-    }
-  });
 }
 
 void FunctionTracker::on_node(View before, View now) {
@@ -72,19 +60,13 @@ void FunctionTracker::on_node(View before, View now) {
   }
 }
 
-void FunctionTracker::on_autoscaler(View autoscaler) {
-  if (const auto target = cluster_.deployments.find(cluster_.autoscalers.group_of(autoscaler))) {
-    touch(cluster_.deployments.group_of(*target));
-  }
-}
-
 void FunctionTracker::touch(const Key& key) {
   touched_.insert(key);
   any_touched_.notify_all();
 }
 
 void FunctionTracker::touch_all() {
-  for (const kube::Store* store : {&cluster_.functions, &cluster_.deployments}) {
+  for (const kube::Store* store : {&cluster_.functions, &cluster_.children.sets}) {
     for (const auto& [key, object] : store->all()) touch(store->group_of(*object));
   }
 }
@@ -113,7 +95,7 @@ void FunctionTracker::refresh(const Key& key) {
     return;
   }
   const kube::Object& object = objects.front();
-  openfaas::FunctionState state = assess(*object, cluster_.deployments.group(key)).state;
+  openfaas::FunctionState state = assess(*object, cluster_.children.sets.group(key)).state;
   if (!state.stall && is_reconciled(*object)) last_good_[key] = object;
   catalog_.put(std::move(state.live));
 }
@@ -124,7 +106,7 @@ bool FunctionTracker::has_better_claim(View a, View b) const {
       return kube::controller_of(*child)["uid"].text() == kube::uid_of(object);
     };
     const View metadata = object["metadata"];
-    return std::tuple(std::ranges::none_of(cluster_.deployments.group(claimed_key(object)), owns),
+    return std::tuple(std::ranges::none_of(cluster_.children.sets.group(claimed_key(object)), owns),
                       metadata["creationTimestamp"].text(),
                       metadata["name"].text() != object["spec"]["name"].text(),
                       metadata["name"].text());
@@ -133,7 +115,7 @@ bool FunctionTracker::has_better_claim(View a, View b) const {
 }
 
 std::vector<kube::Object> FunctionTracker::claims(const Key& key) const {
-  if (!cluster_.serves_functions()) return {};
+  if (!cluster_.function_gate.served()) return {};
   std::vector<kube::Object> objects = cluster_.functions.group(key);
   std::ranges::sort(objects, [this](auto& a, auto& b) { return has_better_claim(*a, *b); });
   return objects;
@@ -145,8 +127,8 @@ Result<> FunctionTracker::check_name(const Workload& workload) const {
   for (const Pool& pool : workload.pools) {
     const std::string name = deployment_name(workload.key, pool.name);
     // A name that this function has already is its own, whoever else wants it.
-    const kube::Object held = cluster_.deployments.find({workload.key.ns, name});
-    if (held && cluster_.deployments.group_of(*held) == workload.key) continue;
+    const kube::Object held = cluster_.children.sets.find({workload.key.ns, name});
+    if (held && cluster_.children.sets.group_of(*held) == workload.key) continue;
     for (std::size_t end = 1; end <= name.size(); ++end) {
       if (end == name.size() || name[end] == '-') suspects.insert(name.substr(0, end));
     }
@@ -172,9 +154,9 @@ FunctionTracker::Assessment FunctionTracker::assess(View object,
   const auto running = was_applied ? std::nullopt : last_good(key, deployments);
   openfaas::Definition definition = reading.definition.value_or(running.value_or(
       openfaas::Definition{{.key = key, .image = object["spec"]["image"].string()}, {.key = key}}));
-  Observation seen = observe(
-      running ? running->workload : definition.workload,
-      {std::move(deployments), cluster_.pods.group(key), cluster_.nodes, cluster_.autoscalers});
+  Observation seen = observe(running ? running->workload : definition.workload,
+                             {std::move(deployments), cluster_.children.pods.group(key),
+                              cluster_.nodes, cluster_.children.autoscalers});
   if (stall && std::ranges::any_of(seen.live.pools, &LivePool::missing)) {
     seen.live.trouble = stall->message;
   }
@@ -198,7 +180,7 @@ std::optional<openfaas::Definition> FunctionTracker::last_good(
     }
   }
   for (const kube::Object& deployment : deployments) {
-    if (kube::annotation_of(*deployment, applied_annotation).empty()) continue;
+    if (!is_applied_by_davit(*deployment)) continue;
     openfaas::Function running = openfaas::import_deployment(*deployment, "").as_found;
     running.constraints.clear();  // They may be one pool's.
     if (auto definition = openfaas::define(running)) return std::move(*definition);

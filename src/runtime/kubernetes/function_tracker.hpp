@@ -52,9 +52,7 @@ class FunctionTracker {
   Assessment assess(View object, std::vector<kube::Object> deployments) const;
 
  private:
-  void observe_group(kube::Store& store);
   void on_node(View before, View now);
-  void on_autoscaler(View autoscaler);
   void touch(const Key& key);
   void refresh(const Key& key);
   std::optional<openfaas::Definition> last_good(const Key& key,

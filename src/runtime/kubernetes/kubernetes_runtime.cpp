@@ -19,14 +19,6 @@ KubernetesRuntime::KubernetesRuntime(kube::Api& api, Settings settings, usage::K
 Task<> KubernetesRuntime::sync() {
   co_await cluster_.sync();
   tracker_.start();
-  log_what_is_served();
-  cluster_.crds.observe([this](View, View) { log_what_is_served(); });
-}
-
-void KubernetesRuntime::log_what_is_served() {
-  const auto served = cluster_.serves_functions();
-  const std::string news = served ? "serving Functions and Profiles" : served.error().message;
-  if (std::exchange(served_, news) != news) log::info("{}", news);
 }
 
 Task<> KubernetesRuntime::reconcile() {
@@ -50,7 +42,7 @@ Task<Result<Strings>> KubernetesRuntime::deploy(openfaas::Definition definition,
 Task<Result<>> KubernetesRuntime::remove(Key key) { return objects_.remove(std::move(key)); }
 
 Task<Result<>> KubernetesRuntime::scale(ScaleOrder order) {
-  std::vector<kube::Object> pods = cluster_.pods.group(order.key);
+  std::vector<kube::Object> pods = cluster_.children.pods.group(order.key);
   std::erase_if(pods, [&](const kube::Object& pod) {
     return kube::label_of(*pod, pool_label) != order.pool || kube::is_being_deleted(*pod);
   });
@@ -58,7 +50,8 @@ Task<Result<>> KubernetesRuntime::scale(ScaleOrder order) {
     co_await protect_busy_pods(cluster_.api, std::move(pods), order.busy_replicas);
   }
   const Key deployment{order.key.ns, deployment_name(order.key, order.pool)};
-  CO_TRY_LET(before, co_await set_replica_count(cluster_, deployment, order.from, order.to));
+  CO_TRY_LET(before, co_await set_replica_count(cluster_.api, cluster_.children, deployment,
+                                                order.from, order.to));
   tracker_.flush();
 
   const auto claims = tracker_.claims(order.key);

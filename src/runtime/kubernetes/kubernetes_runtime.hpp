@@ -15,6 +15,7 @@ class KubernetesRuntime final : public Runtime {
   Task<> sync();
   /// Reconciles until cancelled. It is for the leader alone.
   Task<> reconcile();
+  Cluster& cluster() { return cluster_; }
 
   std::string_view orchestration() const override { return "kubernetes"; }
   Catalog& catalog() override { return tracker_.catalog(); }
@@ -42,14 +43,11 @@ class KubernetesRuntime final : public Runtime {
   }
 
  private:
-  void log_what_is_served();
-
   Cluster cluster_;
   FunctionTracker tracker_;
   FunctionObjects objects_;
   usage::Reader usage_;
   History history_;
-  std::string served_;
 };
 
 }  // namespace davit::kubernetes

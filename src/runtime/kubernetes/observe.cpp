@@ -80,7 +80,7 @@ std::string pod_trouble(View pod, const Workload& workload, const Pool& pool,
   return {};
 }
 
-std::string pool_trouble(const Workload& workload, const Pool& pool, View deployment,
+std::string pool_trouble(const Workload& workload, const Pool& pool, View set,
                          const Sightings& seen) {
   for (const kube::Object& pod : seen.pods) {
     if (kube::label_of(*pod, pool_label) != pool.name) continue;
@@ -89,36 +89,36 @@ std::string pool_trouble(const Workload& workload, const Pool& pool, View deploy
       return trouble;
     }
   }
-  return kube::condition_of(deployment, "ReplicaFailure")["message"].string();
+  return kube::condition_of(set, "ReplicaFailure")["message"].string();
 }
 
-std::string autoscaler_of(View deployment, const kube::Store& autoscalers) {
-  const auto found = autoscalers.group(kube::key_of(deployment));
+std::string autoscaler_of(View set, const kube::Store& autoscalers) {
+  auto found = autoscalers.group(kube::key_of(set));
+  std::erase_if(found,
+                [](const kube::Object& autoscaler) { return is_applied_by_davit(*autoscaler); });
   if (found.empty()) return {};
   const auto keda = kube::label_of(*found.front(), "scaledobject.keda.sh/name");
   return keda.empty() ? "HorizontalPodAutoscaler " + kube::key_of(*found.front()).name
                       : fmt::format("KEDA ScaledObject {}", keda);
 }
 
-bool is_observed(View deployment) {
-  return deployment["status"]["observedGeneration"].integer() >=
-         deployment["metadata"]["generation"].integer();
+bool is_observed(View set) {
+  return set["status"]["observedGeneration"].integer() >= set["metadata"]["generation"].integer();
 }
 
-bool has_old_pods(View deployment) {
-  const View status = deployment["status"];
+bool has_old_pods(View set) {
+  const View status = set["status"];
   return status["replicas"].integer() > status["updatedReplicas"].integer();
 }
 
 /// By pool. One that is only waiting to be adopted counts, so that it can retire.
-std::map<std::string, View> own_deployments(const Workload& workload, const Sightings& seen) {
+std::map<std::string, View> own_sets(const Workload& workload, const Sightings& seen) {
   std::map<std::string, View> own;
-  for (const kube::Object& deployment : seen.deployments) {
-    const std::string pool(kube::label_of(*deployment, pool_label));
-    const bool ours =
-        workload.adopt || !kube::annotation_of(*deployment, applied_annotation).empty();
-    if (ours && kube::key_of(*deployment).name == deployment_name(workload.key, pool)) {
-      own[pool] = *deployment;
+  for (const kube::Object& set : seen.sets) {
+    const std::string pool(kube::label_of(*set, pool_label));
+    const bool ours = workload.adopt || is_applied_by_davit(*set);
+    if (ours && kube::key_of(*set).name == deployment_name(workload.key, pool)) {
+      own[pool] = *set;
     }
   }
   return own;
@@ -139,12 +139,12 @@ Observation observe(const Workload& workload, const Sightings& seen) {
     if (!has_ended(*pod)) live.replicas.push_back(replica_of(*pod, workload, seen.nodes));
   }
 
-  std::map<std::string, View> deployments = own_deployments(workload, seen);
+  std::map<std::string, View> sets = own_sets(workload, seen);
   std::vector<LivePool> retiring;
   std::optional<int> replaced;
-  for (const auto& [name, deployment] : deployments) {
+  for (const auto& [name, set] : sets) {
     if (std::ranges::find(workload.pools, name, &Pool::name) != workload.pools.end()) continue;
-    const int count = deployment["spec"]["replicas"].count();
+    const int count = set["spec"]["replicas"].count();
     retiring.push_back(
         {.name = name, .desired = count, .available = ready_in(live, name), .retiring = true});
     replaced = replaced.value_or(0) + count;
@@ -152,23 +152,22 @@ Observation observe(const Workload& workload, const Sightings& seen) {
 
   bool all_settled = true;
   for (const Pool& pool : workload.pools) {
-    const View deployment = deployments[pool.name];
-    const bool missing = kube::annotation_of(deployment, bounds_annotation).empty();
+    const View set = sets[pool.name];
+    const bool missing = kube::annotation_of(set, bounds_annotation).empty();
     const LivePool& now = live.pools.emplace_back(
         LivePool{.name = pool.name,
                  .weight = pool.weight,
                  .fixed = pool.replicas,
                  .desired = missing ? starting_count(workload, pool, replaced)
-                                    : deployment["spec"]["replicas"].count(),
+                                    : set["spec"]["replicas"].count(),
                  .available = ready_in(live, pool.name),
-                 .autoscaler = autoscaler_of(deployment, seen.autoscalers),
+                 .autoscaler = autoscaler_of(set, seen.autoscalers),
                  .missing = missing});
-    live.rolling_out |= missing || !is_observed(deployment) || has_old_pods(deployment);
-    result.overdue |=
-        is_observed(deployment) && kube::condition_of(deployment, "Progressing")["reason"].text() ==
-                                       "ProgressDeadlineExceeded";
+    live.rolling_out |= missing || !is_observed(set) || has_old_pods(set);
+    result.overdue |= is_observed(set) && kube::condition_of(set, "Progressing")["reason"].text() ==
+                                              "ProgressDeadlineExceeded";
 
-    const std::string trouble = pool_trouble(workload, pool, deployment, seen);
+    const std::string trouble = pool_trouble(workload, pool, set, seen);
     if (live.trouble.empty() && !trouble.empty()) {
       live.trouble = pool.name.empty() ? trouble : fmt::format("pool {}: {}", pool.name, trouble);
     }

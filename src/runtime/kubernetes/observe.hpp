@@ -1,17 +1,21 @@
 #pragma once
 
-#include "kube/store.hpp"
+#include "runtime/kubernetes/family.hpp"
 #include "workload/live.hpp"
 
 namespace davit::kubernetes {
 
 /// What a workload's state is read from.
 struct Sightings {
-  std::vector<kube::Object> deployments;
+  std::vector<kube::Object> sets;
   std::vector<kube::Object> pods;
   const kube::Store& nodes;
   const kube::Store& autoscalers;
 };
+
+inline Sightings sightings_of(const Key& workload, const Family& family, const kube::Store& nodes) {
+  return {family.sets.group(workload), family.pods.group(workload), nodes, family.autoscalers};
+}
 
 struct Observation {
   LiveWorkload live;

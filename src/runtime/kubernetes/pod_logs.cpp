@@ -74,7 +74,7 @@ Task<> read_pod_logs(Cluster& cluster, const Catalog& catalog, LogQuery query, L
   std::map<Key, PodLog> logs;
   Jobs readers;
   while (true) {
-    for (const kube::Object& pod : cluster.pods.group(query.function)) {
+    for (const kube::Object& pod : cluster.children.pods.group(query.function)) {
       const Key key = kube::key_of(*pod);
       if (!query.covers(key.name, kube::label_of(*pod, pool_label))) continue;
       if (View(*pod)["status"]["phase"].text() == "Pending") continue;
@@ -84,7 +84,7 @@ Task<> read_pod_logs(Cluster& cluster, const Catalog& catalog, LogQuery query, L
     query.tail.reset();  // A pod that joins later is shown whole.
     co_await sleep_for(look_for_new_pods);
     std::erase_if(logs, [&](const auto& entry) {
-      return !entry.second.reading() && !cluster.pods.find(entry.first);
+      return !entry.second.reading() && !cluster.children.pods.find(entry.first);
     });
   }
   co_await readers.join();

@@ -66,32 +66,61 @@ JsonObject strategy_of(PodPlan::Rollout rollout) {
   return strategy;
 }
 
-JsonObject deployment_of(const Workload& workload, const Pool& pool, PodPlan plan) {
-  JsonObject deployment =
-      object_of("apps/v1", "Deployment", workload, deployment_name(workload.key, pool.name),
-                in_pool(workload.labels, pool));
-  JsonObject& spec = object_at(deployment, "spec");
+std::string service_name(const Workload& workload) {
+  return workload.stateful ? workload.key.name + "-headless" : workload.key.name;
+}
+
+JsonObject set_of(const Workload& workload, const Pool& pool, PodPlan plan) {
+  JsonObject set =
+      object_of("apps/v1", workload.stateful ? "StatefulSet" : "Deployment", workload,
+                deployment_name(workload.key, pool.name), in_pool(workload.labels, pool));
+  JsonObject& spec = object_at(set, "spec");
   spec["selector"] = selector_of(in_pool(workload.selector, pool));
-  spec["strategy"] = strategy_of(plan.rollout);
+  if (workload.stateful) {
+    spec["serviceName"] = service_name(workload);
+    spec["podManagementPolicy"] = "Parallel";
+    object_at(spec, "updateStrategy")["type"] = "RollingUpdate";
+    spec.insert(workload.stateful->begin(), workload.stateful->end());
+  } else {
+    spec["strategy"] = strategy_of(plan.rollout);
+  }
   spec["revisionHistoryLimit"] = 10;
   JsonObject metadata;
   metadata["labels"] = to_json(in_pool(workload.pod_labels, pool));
   set_unless_empty(metadata, "annotations", to_json(workload.pod_annotations));
   spec["template"] = JsonObject{{"metadata", std::move(metadata)}, {"spec", std::move(plan.spec)}};
-  return deployment;
+  return set;
 }
 
 JsonObject service_of(const Workload& workload) {
-  JsonObject service = object_of("v1", "Service", workload, workload.key.name, workload.labels);
+  JsonObject service =
+      object_of("v1", "Service", workload, service_name(workload), workload.labels);
   JsonObject& spec = object_at(service, "spec");
   spec["type"] = "ClusterIP";
+  if (workload.stateful) spec["clusterIP"] = "None";
   spec["selector"] = to_json(workload.selector);
-  array_at(spec, "ports")
-      .emplace_back(JsonObject{{"name", "http"},
-                               {"protocol", "TCP"},
-                               {"port", workload.traffic.port},
-                               {"targetPort", workload.traffic.port}});
+  for (const auto& [name, number] : workload.ports) {
+    array_at(spec, "ports")
+        .emplace_back(JsonObject{
+            {"name", name}, {"protocol", "TCP"}, {"port", number}, {"targetPort", number}});
+  }
   return service;
+}
+
+void add_autoscalers(Children& children, const Workload& workload) {
+  const std::string& name = workload.key.name;
+  if (workload.autoscaler) {
+    children.autoscaler =
+        object_of("autoscaling/v2", "HorizontalPodAutoscaler", workload, name, workload.labels);
+    JsonObject& spec = object_at(*children.autoscaler, "spec") = *workload.autoscaler;
+    spec["scaleTargetRef"] = JsonObject{
+        {"apiVersion", "apps/v1"}, {"kind", children.sets.front().at("kind")}, {"name", name}};
+  }
+  if (workload.vertical_autoscaler) {
+    children.vertical_autoscaler = object_of("autoscaling.k8s.io/v1", "VerticalPodAutoscaler",
+                                             workload, name, workload.labels);
+    (*children.vertical_autoscaler)["spec"] = *workload.vertical_autoscaler;
+  }
 }
 
 JsonObject disruption_budget_of(const Workload& workload) {
@@ -114,14 +143,15 @@ Result<Children> render(const Workload& workload, const Profiles& profiles,
                         const RenderOptions& options) {
   // Profiles come after the server's settings, so that they can override them.
   Workload configured = workload;
-  main_container(configured.pod)["imagePullPolicy"] = options.image_pull_policy;
+  main_container(configured.pod).emplace("imagePullPolicy", options.image_pull_policy);
   add_secrets(configured.pod, workload, options);
 
   Children children{.disruption_budget = disruption_budget_of(workload)};
   for (const Pool& pool : workload.pools) {
     TRY_LET(plan, plan_pods(configured, pool, profiles));
-    children.deployments.push_back(deployment_of(workload, pool, std::move(plan)));
+    children.sets.push_back(set_of(workload, pool, std::move(plan)));
   }
+  add_autoscalers(children, workload);
   if (!is_digit(workload.key.name.front())) children.service = service_of(workload);
   return children;
 }
@@ -136,12 +166,15 @@ Result<JsonArray> render_offline(const Workload& workload, const Profiles& profi
     const Pool& pool = workload.pools[i];
     const int count = starting_count(workload, pool, std::nullopt);
     total += count;
-    if (pool.replicas || (scaling.min == scaling.max && !scaling.may_sleep)) {
-      object_at(children.deployments[i], "spec")["replicas"] = count;
+    if (pool.replicas ||
+        (scaling.min == scaling.max && !scaling.may_sleep && !workload.autoscaler)) {
+      object_at(children.sets[i], "spec")["replicas"] = count;
     }
-    objects.emplace_back(std::move(children.deployments[i]));
+    objects.emplace_back(std::move(children.sets[i]));
   }
-  if (children.service) objects.emplace_back(std::move(*children.service));
+  for (auto* child : {&children.service, &children.autoscaler, &children.vertical_autoscaler}) {
+    if (*child) objects.emplace_back(std::move(**child));
+  }
   if (total >= least_replicas_for_budget) {
     objects.emplace_back(std::move(children.disruption_budget));
   }

@@ -16,9 +16,11 @@ struct RenderOptions {
 bool is_pull_secret_type(std::string_view type);
 
 struct Children {
-  std::vector<JsonObject> deployments;  // In the order of the pools. None has `replicas`.
-  std::optional<JsonObject> service;    // A Service's name cannot start with a digit.
+  std::vector<JsonObject> sets;       // Deployments or a StatefulSet, by pool. None has `replicas`.
+  std::optional<JsonObject> service;  // A Service's name cannot start with a digit.
   JsonObject disruption_budget;
+  std::optional<JsonObject> autoscaler;
+  std::optional<JsonObject> vertical_autoscaler;
 };
 
 /// With one replica, a budget could only block a drain.

@@ -20,27 +20,37 @@ Task<> set_cost(kube::Api& api, Key pod, int cost) {
 
 }  // namespace
 
-Task<Result<int>> set_replica_count(Cluster& cluster, Key deployment, std::optional<int> from,
-                                    int to) {
-  const std::string path = kube::deployments.path(deployment) + "/scale";
+Task<Result<int>> set_replica_count(kube::Api& api, Family& family, Key set,
+                                    std::optional<int> from, int to) {
+  const std::string path = family.set_resource.path(set) + "/scale";
   for (int attempt = 1;; ++attempt) {
-    CO_TRY_LET(scale, co_await cluster.api.get(path));
+    CO_TRY_LET(scale, co_await api.get(path));
     const int current = View(scale)["spec"]["replicas"].count();
     if (current == to) {
-      co_await cluster.deployments.catch_up_with(scale);
+      co_await family.sets.catch_up_with(scale);
       co_return current;
     }
     if (from && current != *from) {
       co_return fail(Fault::conflict, "someone else has set the count to {}", current);
     }
     object_at(scale.as_object(), "spec")["replicas"] = to;
-    const auto written = co_await cluster.api.update(path, scale);
-    // Any write to the Deployment, even to its status, makes the version that was read stale.
+    const auto written = co_await api.update(path, scale);
+    // Any write to the object, even to its status, makes the version that was read stale.
     if (failed_with(written, Fault::conflict) && attempt < max_attempts) continue;
     CO_TRY(written);
-    co_await cluster.deployments.catch_up_with(*written);
+    co_await family.sets.catch_up_with(*written);
     co_return current;
   }
+}
+
+Task<Result<>> hand_over_zero(kube::Api& api, const kube::Resource& resource, Key set) {
+  JsonObject object{{"apiVersion", resource.api_version}, {"kind", resource.kind}};
+  object_at(object, "metadata")["name"] = set.name;
+  object_at(object, "spec")["replicas"] = 0;
+  const auto shared =
+      co_await api.share(resource.path(set), Json(std::move(object)), "davit-start");
+  if (!failed_with(shared, Fault::conflict)) CO_TRY(shared);  // Whoever has changed it manages it.
+  co_return {};
 }
 
 Task<> protect_busy_pods(kube::Api& api, std::vector<kube::Object> pods,

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "runtime/kubernetes/cluster.hpp"
+#include "runtime/kubernetes/family.hpp"
 
 namespace davit::kubernetes {
 
-/// Sets a Deployment's count through /scale, which is the only way that Davit ever writes it. With
-/// `from`, fails with `conflict` if someone has set another. Returns the count that it had.
-Task<Result<int>> set_replica_count(Cluster& cluster, Key deployment, std::optional<int> from,
-                                    int to);
+/// Sets a count through /scale, which is the only way that Davit ever changes one. With `from`,
+/// fails with `conflict` if someone has set another. Returns the count that it had.
+Task<Result<int>> set_replica_count(kube::Api& api, Family& family, Key set,
+                                    std::optional<int> from, int to);
+
+/// Gives a count of 0 a second manager, so that it stays when Davit stops applying it.
+Task<Result<>> hand_over_zero(kube::Api& api, const kube::Resource& resource, Key set);
 
 /// Tells the ReplicaSet controller which of `pods` are busy, so that it removes the others first.
 Task<> protect_busy_pods(kube::Api& api, std::vector<kube::Object> pods,

@@ -14,7 +14,7 @@ Workload workload(std::string_view fields = "", std::string_view name = "f") {
 }
 
 Json pod_template(std::string_view fields) {
-  const Json deployment = must(render(workload(fields), {}, {})).deployments.front();
+  const Json deployment = must(render(workload(fields), {}, {})).sets.front();
   return View(deployment)["spec"]["template"].json();
 }
 

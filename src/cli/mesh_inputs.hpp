@@ -1,0 +1,34 @@
+#pragma once
+
+#include "dialects/mesh/component.hpp"
+
+namespace davit::cli {
+
+struct Place {
+  std::string file;
+  Position at;
+};
+
+/// The Function Mesh objects in some files. Of one that is given twice, the later counts.
+class MeshInputs {
+ public:
+  struct Found {
+    mesh::Component component;
+    Place place;
+  };
+
+  /// Takes an object of any of Function Mesh's kinds.
+  void read(const Field& object, const std::string& file, const std::string& otherwise_namespace);
+
+  /// The sound components, with the entries of meshes, and with the BackendConfigs worked in.
+  std::vector<Found> components() const;
+
+ private:
+  void add(std::optional<mesh::Component> component, const Field& field, const std::string& file);
+
+  std::vector<Found> components_;
+  std::map<std::string, Json> namespace_configs_;
+  Json global_config_;
+};
+
+}  // namespace davit::cli

@@ -1,0 +1,67 @@
+#include "runtime/kubernetes/family.hpp"
+
+#include "runtime/kubernetes/drift.hpp"
+
+namespace davit::kubernetes {
+namespace {
+
+kube::Store::Grouping by_label(std::string_view label) {
+  return [label](View child) { return std::string(kube::label_of(child, label)); };
+}
+
+void drop_status(JsonObject& object) { object.erase("status"); }
+void trim_pod(JsonObject& pod) { kube::keep_only(object_at(pod, "spec"), {"nodeName"}); }
+
+}  // namespace
+
+Family::Family(const kube::Resource& resource, std::string_view label)
+    : set_resource(resource),
+      sets(by_label(label)),
+      services(by_label(label)),
+      budgets([label](View budget) {
+        return std::string(is_applied_by_davit(budget) ? kube::label_of(budget, label) : "");
+      }),
+      pods(by_label(label)),
+      autoscalers([kind = resource.kind](View autoscaler) {
+        const View target = autoscaler["spec"]["scaleTargetRef"];
+        return target["kind"].text() == kind ? target["name"].string() : "";
+      }),
+      vertical_autoscalers(by_label(label)) {}
+
+void Family::watch(kube::Watcher& watcher, const Strings& namespaces, std::string_view label) {
+  const StringMap labelled = {{"labelSelector", std::string(label)}};
+  const bool stateful = set_resource.kind == kube::stateful_sets.kind;
+  // Jobs' pods may have the same labels.
+  const StringMap members = {
+      {"labelSelector",
+       fmt::format("{}{}", label, stateful ? ",statefulset.kubernetes.io/pod-name" : "")}};
+  watcher.start({set_resource, namespaces, labelled}, sets);
+  watcher.start({kube::services, namespaces, labelled, drop_status}, services);
+  watcher.start({kube::disruption_budgets, namespaces, {}, drop_status}, budgets);
+  watcher.start({kube::pods, namespaces, members, trim_pod}, pods);
+  watcher.start({kube::autoscalers, namespaces, {}, drop_status}, autoscalers);
+  if (stateful) {
+    watcher.start({kube::vertical_autoscalers, namespaces, labelled, drop_status},
+                  vertical_autoscalers);
+  }
+}
+
+void Family::observe(const std::function<void(std::optional<Key>)>& touched) {
+  for (kube::Store* store : {&sets, &services, &budgets, &pods, &vertical_autoscalers}) {
+    store->observe([this, store, touched](View before, View now) {
+      for (const View object : {before, now}) {
+        if (!object.exists()) continue;
+        const Key group = store->group_of(object);
+        touched(store == &budgets && group.name.empty() ? std::nullopt : std::optional(group));
+      }
+    });
+  }
+  autoscalers.observe([this, touched](View before, View now) {
+    for (const View autoscaler : {before, now}) {
+      if (const auto target = sets.find(autoscalers.group_of(autoscaler)))
+        touched(sets.group_of(*target));
+    }
+  });
+}
+
+}  // namespace davit::kubernetes

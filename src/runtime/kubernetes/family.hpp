@@ -1,0 +1,27 @@
+#pragma once
+
+#include "kube/watcher.hpp"
+
+namespace davit::kubernetes {
+
+/// The children of one dialect's workloads, grouped by workload. Autoscalers are grouped by the
+/// name of their target, and budgets that Davit did not make are in the group with no name.
+struct Family {
+  /// `label` holds the name of a child's workload.
+  Family(const kube::Resource& resource, std::string_view label);
+
+  /// Watches the objects that have `label`, and every budget and autoscaler.
+  void watch(kube::Watcher& watcher, const Strings& namespaces, std::string_view label);
+  /// Tells of the workload that each change touches, or of none if it may touch any.
+  void observe(const std::function<void(std::optional<Key>)>& touched);
+
+  const kube::Resource& set_resource;  // Deployments or StatefulSets.
+  kube::Store sets;
+  kube::Store services;
+  kube::Store budgets;
+  kube::Store pods;
+  kube::Store autoscalers;
+  kube::Store vertical_autoscalers;
+};
+
+}  // namespace davit::kubernetes

@@ -1,0 +1,245 @@
+#include "runtime/kubernetes/mesh/component_controller.hpp"
+
+#include "base/log.hpp"
+#include "dialects/mesh/backend_config.hpp"
+#include "dialects/mesh/cleanup.hpp"
+#include "dialects/mesh/to_workload.hpp"
+#include "runtime/kubernetes/applier.hpp"
+#include "runtime/kubernetes/mesh/finalizer.hpp"
+#include "runtime/kubernetes/replica_count.hpp"
+
+namespace davit::kubernetes {
+namespace {
+
+/// The BackendConfigs that apply in a namespace, the nearest first.
+struct Configs {
+  Configs(const MeshCluster& mesh, const std::string& ns)
+      : local(mesh.configs.find({ns, std::string(mesh::namespace_config_name)})),
+        global(mesh.global_configs.find(
+            {mesh.cluster.settings.system_namespace, std::string(mesh::global_config_name)})) {}
+
+  kube::Object local;
+  kube::Object global;
+};
+
+std::string revision_of(const kube::Object& config) {
+  return kube::view_of(config)["metadata"]["resourceVersion"].string();
+}
+
+/// True for a config that has changed since `applied`, and wants to wait for each object's next
+/// edit.
+bool is_waiting(const kube::Object& config, View applied) {
+  return config && revision_of(config) != applied.text() &&
+         !View(*config)["spec"]["autoUpdate"].flag();
+}
+
+}  // namespace
+
+ComponentController::ComponentController(MeshCluster& mesh)
+    : mesh_(mesh),
+      profile_changes_(mesh.cluster.profiles.subscribe([this](View, View) { add_all(); })),
+      queue_(std::bind_front(&ComponentController::reconcile, this)) {
+  for (ComponentStore& store : mesh.components) {
+    store.objects.observe([this, &store](View before, View now) {
+      const Key key = kube::key_of(now.exists() ? now : before);
+      queue_.add({key.ns, store.kind.workload_name(key.name)});
+    });
+  }
+  mesh.children.observe(
+      [this](const std::optional<Key>& key) { key ? queue_.add(*key) : add_all(); });
+  mesh.jobs.observe([this](View, View now) { queue_.add(mesh_.jobs.group_of(now)); });
+  for (kube::Store* configs : {&mesh.configs, &mesh.global_configs}) {
+    configs->observe([this](View, View) { add_all(); });
+  }
+  add_all();
+}
+
+void ComponentController::add_all() {
+  for (const ComponentStore& store : mesh_.components) {
+    for (const auto& [key, object] : store.objects.all())
+      queue_.add({key.ns, store.kind.workload_name(key.name)});
+  }
+}
+
+ComponentController::Subject ComponentController::find(const Key& key) {
+  for (ComponentStore& store : mesh_.components) {
+    const std::string suffix = store.kind.workload_name("");
+    if (!key.name.ends_with(suffix)) continue;
+    return {&store,
+            store.objects.find({key.ns, key.name.substr(0, key.name.size() - suffix.size())})};
+  }
+  return {};
+}
+
+LiveWorkload ComponentController::live(const Workload& workload) const {
+  return observe(workload, sightings_of(workload.key, mesh_.children, mesh_.cluster.nodes)).live;
+}
+
+Task<Result<kube::Next>> ComponentController::reconcile(Key key) {
+  const Subject subject = find(key);
+  const View object = kube::view_of(subject.object);
+  if (!object.exists() || !is_managed(object) || kube::is_being_deleted(object)) {
+    consumers_.erase(key);
+    backlog_troubles_.erase(key);
+  }
+  if (!object.exists() || !is_managed(object)) co_return kube::Next{};
+
+  mesh::ComponentState state{.kind = subject.store->kind};
+  if (kube::is_being_deleted(object)) {
+    const auto component = read(subject, state);
+    CO_TRY(co_await finalize(mesh_, *subject.store, object,
+                             component ? mesh::to_cleanup_workload(*component) : std::nullopt));
+    co_return kube::Next{};
+  }
+
+  kube::Next next;
+  const Result<Plan> planned = plan(subject, state);
+  if (!planned) {
+    state.stall = planned.error().message;
+  } else if (const auto applied = co_await converge(subject, *planned, state); !applied) {
+    const Fault fault = applied.error().fault;
+    if (fault != Fault::forbidden && fault != Fault::invalid)
+      co_return std::unexpected(applied.error());
+    state.stall = applied.error().message;
+    next.look_again = fault == Fault::forbidden ? 10s : 60s;
+  }
+  state.live = live(planned ? planned->workload : Workload{.key = key});
+  if (planned) {
+    state.has_autoscaler = planned->children.autoscaler.has_value();
+    if (planned->children.vertical_autoscaler) {
+      state.has_vertical_autoscaler = mesh_.children.vertical_autoscalers.find(key) != nullptr;
+    }
+  }
+  if (state.has_vertical_autoscaler == false) next.look_again = 30s;
+  if (consumers_.contains(key)) {
+    // Until the first reading, what the last leader found stands.
+    const View before = object["status"]["conditions"]["Backlog"];
+    const std::string known =
+        before["status"].text() == "False" ? before["condition"].string() : "";
+    state.backlog_trouble = backlog_troubles_.try_emplace(key, known).first->second;
+  }
+  CO_TRY(co_await report(subject, state));
+  co_return next;
+}
+
+Result<mesh::Component> ComponentController::read(const Subject& subject,
+                                                  mesh::ComponentState& state) {
+  Problems problems;
+  auto component =
+      mesh::read_component_object(Field(*subject.object, problems), subject.store->kind, "");
+  state.warnings = problems.messages(Severity::warning);
+  if (!component) return std::unexpected(problems.verdict().error());
+
+  const Configs configs(mesh_, component->key.ns);
+  for (const kube::Object& config : {configs.local, configs.global}) {
+    if (!config) continue;
+    const auto settings = mesh::read_backend_config(Field(*config, problems));
+    if (!settings)
+      return fail_while("the BackendConfig " + kube::key_of(*config).name,
+                        problems.verdict().error());
+    component = mesh::with_defaults_from(*settings, std::move(*component));
+  }
+  state.namespace_config_revision = revision_of(configs.local);
+  state.global_config_revision = revision_of(configs.global);
+  return std::move(*component);
+}
+
+Result<ComponentController::Plan> ComponentController::plan(const Subject& subject,
+                                                            mesh::ComponentState& state) {
+  TRY_LET(component, read(subject, state));
+  const View set = kube::view_of(mesh_.children.sets.find(component.workload_key()));
+  const bool counted = set.exists() && (!is_applied_by_davit(set) ||
+                                        !kube::annotation_of(set, bounds_annotation).empty());
+  TRY_LET(workload,
+          mesh::to_workload(
+              component, counted ? std::optional(set["spec"]["replicas"].count()) : std::nullopt));
+  TRY_LET(children, render(workload, mesh_.cluster.known_profiles(), {}));
+  return Plan{std::move(component), std::move(workload), std::move(children)};
+}
+
+// Some changes come from outside the object, and its user has asked that they wait for its next
+// edit.
+std::string ComponentController::reason_to_hold(const Subject& subject, const Plan& plan) const {
+  const View object = *subject.object;
+  const View status = object["status"];
+  const kube::Object set = mesh_.children.sets.find(plan.workload.key);
+  const bool unedited =
+      status["observedGeneration"].integer() == object["metadata"]["generation"].integer() &&
+      !status["conditions"]["Spec"].exists();
+  if (!set || !unedited) return {};
+  JsonObject wanted = plan.children.sets.front();
+  keep_immutable_fields(wanted, *set);
+  if (has_template_of(Json(std::move(wanted)), *set)) return {};
+  if (kube::annotation_of(object, mesh::pause_annotation) == "true")
+    return std::string(mesh::pause_annotation);
+  const Configs configs(mesh_, plan.workload.key.ns);
+  const bool waits = is_waiting(configs.local, status["namespacedBackendConfigRevision"]) ||
+                     is_waiting(configs.global, status["globalBackendConfigRevision"]);
+  return waits && is_applied_by_davit(*set) ? "a BackendConfig without autoUpdate" : "";
+}
+
+Task<Result<>> ComponentController::converge(const Subject& subject, const Plan& plan,
+                                             mesh::ComponentState& state) {
+  const View object = *subject.object;
+  const Key& key = plan.workload.key;
+  if (const std::string reason = reason_to_hold(subject, plan); !reason.empty()) {
+    state.pending_change =
+        fmt::format("a change to the pods waits for the next edit, because of {}", reason);
+    state.namespace_config_revision = object["status"]["namespacedBackendConfigRevision"].text();
+    state.global_config_revision = object["status"]["globalBackendConfigRevision"].text();
+  } else {
+    Applier applier(mesh_.cluster, mesh_.children, plan.workload,
+                    owner_reference(subject.store->resource, object));
+    CO_TRY_LET(warnings, co_await applier.apply(plan.children));
+    std::ranges::move(warnings, std::back_inserter(state.warnings));
+    CO_TRY(
+        co_await set_finalizer(mesh_, *subject.store, object, mesh::needs_cleanup(plan.component)));
+    CO_TRY(co_await remove_waiting_job(mesh_, key));
+  }
+  if (plan.workload.scaling.measure == Scaling::Measure::backlog) {
+    consumers_[key] = std::make_shared<const Consumer>(plan.component, plan.workload);
+  } else {
+    consumers_.erase(key);
+    backlog_troubles_.erase(key);
+  }
+  co_return {};
+}
+
+Task<Result<>> ComponentController::report(const Subject& subject,
+                                           const mesh::ComponentState& state) {
+  const View object = *subject.object;
+  const Json status = mesh::to_component_status(state, object);
+  CO_TRY_LET(written, co_await write_status(mesh_.cluster.api, subject.store->resource,
+                                            subject.store->objects, object, status));
+  for (const auto& [key, reason] :
+       {std::pair("Spec", "Stalled"), std::pair("Warnings", "Ignored")}) {
+    const auto message = View(status)["conditions"][key]["condition"].text();
+    if (written && !message.empty() &&
+        message != object["status"]["conditions"][key]["condition"].text()) {
+      mesh_.cluster.recorder.record(subject.store->resource, object, kube::Recorder::Type::warning,
+                                    reason, message);
+    }
+  }
+  co_return {};
+}
+
+Task<Result<>> ComponentController::scale(ScaleOrder order) {
+  CO_TRY_LET(before, co_await set_replica_count(mesh_.cluster.api, mesh_.children, order.key,
+                                                order.from, order.to));
+  if (const Subject subject = find(order.key); subject.object && before != order.to) {
+    const std::string message = describe(order, before);
+    log::info("{}: {}", to_string(order.key), message);
+    mesh_.cluster.recorder.record(subject.store->resource, *subject.object,
+                                  kube::Recorder::Type::normal, order.reason, message);
+  }
+  co_return {};
+}
+
+void ComponentController::report_backlog_trouble(const Key& key, std::string trouble) {
+  if (!consumers_.contains(key) || backlog_troubles_[key] == trouble) return;
+  if (!trouble.empty()) log::warn("{}: {}", to_string(key), trouble);
+  backlog_troubles_[key] = std::move(trouble);
+  queue_.add(key);
+}
+
+}  // namespace davit::kubernetes
