@@ -21,9 +21,18 @@ functions:
 # Serves every namespace that has that annotation, and lets the API make and remove them.
 # Davit can then read secrets in all namespaces.
 clusterWide: false
+
+mesh:
+  # Where Function Mesh's objects are served. Empty is everywhere.
+  namespaces: []
+  # Scaling on a backlog needs the Secrets that hold Pulsar's token and CA. Davit may read them in
+  # the namespaces that are listed above, or with this in all.
+  readSecretsEverywhere: false
+
 # The groups of CRDs to install where they are missing. Uninstalling keeps them.
-crds: [openfaas]
-# Set to [openfaas] to serve Functions under a CRD that is not Davit's.
+crds: [openfaas, mesh]
+# The groups to serve, of openfaas and mesh, even under CRDs that are not Davit's.
+# Empty serves those whose CRDs are.
 kinds: []
 
 scaling:

@@ -1,12 +1,15 @@
 import os
+import re
 import shutil
 from contextlib import nullcontext
+from pathlib import Path
 
 import install
 import pytest
 from cluster import SYSTEM, TESTCLUSTER, WORK, get, kubectl, own_cluster, run
-from objects import BARE_IMAGE, WATCHED_IMAGE
+from objects import BARE_IMAGE, RUNNER_IMAGE, WATCHED_IMAGE
 from programs import REPOSITORY, WATCHDOG
+from pulsar_images import pulsar_image
 from waiting import eventually
 
 OTHER_CLUSTER = os.environ.get("DAVIT_TEST_KUBECONFIG")
@@ -35,9 +38,27 @@ def load(archive):
         run(*os.environ.get("DAVIT_TEST_LOAD_IMAGE", "kind load image-archive").split(), archive)
 
 
+def pack_runner(probe):
+    """A runner image for Function Mesh whose `java` is the probe, which tells its arguments."""
+    root = WORK / "roots/runner"
+    libraries = re.findall(r"/\S+", run("ldd", "/bin/bash").stdout)
+    for source, target in [
+        *zip(libraries, libraries, strict=True),
+        ("/bin/bash",) * 2,
+        (probe, "/bin/java"),
+    ]:
+        (root / target[1:]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, root / target[1:])
+    run(TESTCLUSTER, "build-image", RUNNER_IMAGE, root, WORK / "runner.tar")
+    return WORK / "runner.tar"
+
+
 @pytest.fixture(scope="session")
-def images(probe):
+def images(probe, request):
+    needs_pulsar = any("pulsar" in item.fixturenames for item in request.session.items)
     return [
+        *([pulsar_image()] if needs_pulsar else []),
+        pack_runner(probe),
         REPOSITORY / "build/davit-image.tar",
         pack(BARE_IMAGE, [probe], "/probe"),
         pack(WATCHED_IMAGE, [probe, WATCHDOG], "/davit-watchdog"),
@@ -79,7 +100,17 @@ def gateway(installed):
             "logs", "-l", "app.kubernetes.io/name=davit", "--tail=40", ns=SYSTEM, check=False
         ).stdout
     )
-    kubectl("delete", "functions,deployments,services,hpa,secrets,events", "--all", "--wait=false")
+    kubectl("delete", "functionmeshes,pulsarfn,sinks,sources,backendconfigs", "--all")
+    others = "fn,deployments,statefulsets,jobs,services,hpa,secrets,configmaps,events"
+    kubectl("delete", others, "--all", "--wait=false")
     kubectl("delete", "profiles", "--all", ns=SYSTEM)
     eventually(lambda: not get("replicasets"))
     kubectl("delete", "pods", "--all", "--force", "--grace-period=0")
+
+
+@pytest.fixture
+def metrics_server(gateway):
+    manifest = Path(__file__).parent / "metrics-server.yaml"
+    run("kubectl", "apply", "-f", manifest)
+    yield
+    run("kubectl", "delete", "-f", manifest)

@@ -6,6 +6,7 @@ from waiting import eventually
 # The probe behind davit-watchdog, and the probe alone: no shell, and no grace on SIGTERM.
 WATCHED_IMAGE = "localhost/watched-probe:1"
 BARE_IMAGE = "localhost/probe:1"
+RUNNER_IMAGE = "localhost/runner:1"
 HOSTNAME = "kubernetes.io/hostname"
 ZONE = "topology.kubernetes.io/zone"
 
@@ -53,7 +54,7 @@ def replica_sets(name):
 
 def condition(name, kind):
     """A Function's condition, if it tells of the present spec."""
-    found = get("function", name)
+    found = get("fn", name)
     for each in found.get("status", {}).get("conditions", []):
         if each["type"] == kind and each["observedGeneration"] == found["metadata"]["generation"]:
             return each

@@ -65,22 +65,22 @@ def test_davit_deploys_calls_updates_scales_reads_and_removes(gateway, tmp_path)
     assert get("deployment", "cli")["spec"]["replicas"] == 2
     eventually(lambda: "spoken" in davit("logs", "cli", "--tail=false").stdout)
     davit("remove", "cli")
-    eventually(lambda: not get("functions,deployments,services,pdb"))
+    eventually(lambda: not get("fn,deployments,services,pdb"))
 
 
 def test_kubectl_does_the_same(gateway):
     for version in ("1", "2"):
         apply(function("kept", environment={"v": version}))
-        kubectl("wait", "function/kept", "--for=condition=Ready")
+        kubectl("wait", "fn/kept", "--for=condition=Ready")
         gateway.settled("kept")
         assert gateway.call("kept", log="spoken").json()["env"]["v"] == version
     assert replica_sets("kept") == 2
     eventually(lambda: "spoken\n" in [line["text"] for line in gateway.logs("kept")])
     kubectl("scale", "deployment/kept", "--replicas=2")
-    becomes(lambda: get("function", "kept")["status"]["availableReplicas"], 2)
+    becomes(lambda: get("fn", "kept")["status"]["availableReplicas"], 2)
     assert condition("kept", "Healthy")["status"] == "True"
     assert condition("kept", "Reconciling") is None
-    kubectl("delete", "function", "kept")
+    kubectl("delete", "fn", "kept")
     eventually(lambda: not get("deployments,services,pdb"))
 
 
@@ -106,7 +106,7 @@ def test_nothing_is_written_when_nothing_changes_even_across_an_upgrade(gateway)
     )
     apply(manifest, function("asleep", labels=scale_labels(min=0)))
     gateway.settled("quiet")
-    eventually(lambda: get("function", "quiet")["status"]["availableReplicas"] == 2)
+    eventually(lambda: get("fn", "quiet")["status"]["availableReplicas"] == 2)
     eventually(lambda: not condition("quiet", "Reconciling") and get("pdb", "quiet"))
     assert not get("pods", "-l", "faas_function=asleep")
     before = writes_by_davit()
@@ -259,7 +259,7 @@ def test_uninstalling_keeps_the_functions_and_installing_replaces_no_crd(gateway
     gateway.deploy("survivor")
     before = gateway.ready("survivor")
     run("helm", "uninstall", "davit", "--namespace", SYSTEM, "--wait")
-    assert get("function", "survivor")
+    assert get("fn", "survivor")
     # As if another project had installed this one.
     profiles = ["crd", "profiles.openfaas.com"]
     kubectl("label", *profiles, "davit.dev/crd-")

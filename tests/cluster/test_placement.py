@@ -79,7 +79,7 @@ def test_constraints_change_on_update_and_an_unmet_one_is_named(gateway, tmp_pat
     assert len(set(nodes_of("mover"))) == 2
 
     apply(function("stuck", constraints=["gpu"]))
-    eventually(lambda: get("function", "stuck").get("status"))
+    eventually(lambda: get("fn", "stuck").get("status"))
     reply = gateway.call("stuck")
     assert (reply.status, '"gpu"' in reply.text) == (503, True), reply.text
     assert [gateway.status("stuck")[key] for key in ("availableReplicas", "replicas")] == [0, 1]

@@ -1,54 +1,22 @@
 """Scaling beside GitOps and other autoscalers, and with several gateways."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import groupby
-from pathlib import Path
 
 import install
 import pytest
 import yaml
 from callers import Callers, replica_of
-from cluster import SYSTEM, apply, get, kubectl, run
+from cluster import SYSTEM, apply, get, kubectl
 from gateway_client import scale_labels
+from gitops import AS_GITOPS, syncing
 from objects import condition, events, function, name_of, ready_pods, replica_sets
 from traffic_contract import await_call_under_way
 from waiting import becomes, eventually, stays
 
-AS_GITOPS = ["--server-side", "--force-conflicts", "--field-manager=gitops"]
-
 
 def count(name):
     return get("deployment", name)["spec"]["replicas"]
-
-
-@contextmanager
-def syncing(manifest):
-    """Applies and diffs over and over, as a GitOps tool does. Gives the diffs and counts seen."""
-    seen, stop = [], threading.Event()
-
-    def sync():
-        while not stop.is_set():
-            diff = kubectl("diff", "-f", "-", *AS_GITOPS, stdin=yaml.dump(manifest), check=False)
-            apply(manifest, flags=AS_GITOPS)
-            seen.append((diff.returncode, count(name_of(manifest))))
-
-    with ThreadPoolExecutor() as pool:
-        loop = pool.submit(sync)
-        try:
-            yield seen
-        finally:
-            stop.set()
-        loop.result()
-
-
-@pytest.fixture
-def metrics_server(gateway):
-    manifest = Path(__file__).parent / "metrics-server.yaml"
-    run("kubectl", "apply", "-f", manifest)
-    yield
-    run("kubectl", "delete", "-f", manifest)
 
 
 def test_load_scales_up_and_to_zero_while_git_is_synced(gateway):
@@ -56,7 +24,7 @@ def test_load_scales_up_and_to_zero_while_git_is_synced(gateway):
     manifest = function("synced", labels=labels)
     apply(manifest, flags=AS_GITOPS)
     eventually(lambda: gateway.call("synced").status == 200)
-    with syncing(manifest) as seen:
+    with syncing(yaml.dump(manifest), lambda: count("synced")) as seen:
         with Callers(gateway, "synced", pause=0.02) as callers:
             becomes(lambda: len(ready_pods("synced")), 3)
         eventually(lambda: seen[-1][1] == 0 and not ready_pods("synced"))

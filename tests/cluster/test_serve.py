@@ -80,7 +80,7 @@ def test_a_token_that_is_rotated_is_read_again(serve, tmp_path):
     revoke()
     old = (tmp_path / "kubeconfig").read_text().replace("tokenFile: token", f"token: {first}")
     (tmp_path / "old").write_text(old)
-    as_first = ["get", "functions", "--kubeconfig", tmp_path / "old"]
+    as_first = ["get", "fn", "--kubeconfig", tmp_path / "old"]
     eventually(lambda: kubectl(*as_first, check=False).returncode != 0)
     gateway.deploy("rotated", labels=scale_labels(min=0))
     assert get("deployment", "rotated")
@@ -103,7 +103,7 @@ def test_functions_under_anothers_crd_are_served_only_when_named(serve):
     try:
         apply(function("theirs", labels=scale_labels(min=0)))
         shy = serve()
-        shy.says("passed over.*--kinds openfaas")
+        shy.says("OpenFaaS Functions are passed over.*--kinds openfaas")
         shy.says("leading")
         assert shy.gateway.api("GET", "functions").status == 501
         assert not get("deployments")

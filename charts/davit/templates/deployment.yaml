@@ -47,6 +47,7 @@ spec:
             {{- if not .Values.clusterWide }}
             - --namespaces={{ include "davit.namespaces" . }}
             {{- end }}
+            - {{ print "--mesh-namespaces=" (join "," .Values.mesh.namespaces | default "*") | quote }}
             {{- with .Values.kinds }}
             - --kinds={{ join "," . }}
             {{- end }}

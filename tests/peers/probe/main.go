@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,6 +15,9 @@ import (
 	"sync"
 	"time"
 )
+
+// held is memory that stays in use, for an autoscaler to see.
+var held []byte
 
 func duration(r *http.Request, name string) time.Duration {
 	value, _ := time.ParseDuration(r.URL.Query().Get(name))
@@ -48,6 +52,9 @@ func echo(w http.ResponseWriter, r *http.Request) {
 	time.Sleep(duration(r, "sleep"))
 	for end := time.Now().Add(duration(r, "burn")); time.Now().Before(end); {
 	}
+	if megabytes, _ := strconv.Atoi(query.Get("hold")); megabytes > 0 {
+		held = bytes.Repeat([]byte{1}, megabytes<<20)
+	}
 	if query.Has("exit") {
 		os.Exit(3)
 	}
@@ -59,7 +66,7 @@ func echo(w http.ResponseWriter, r *http.Request) {
 	json.NewEncoder(w).Encode(map[string]any{
 		"host": host, "pid": os.Getpid(), "method": r.Method, "target": r.RequestURI,
 		"headers": r.Header, "body": string(body), "env": environment(), "file": string(file),
-		"began": float64(began.UnixNano()) / 1e9,
+		"began": float64(began.UnixNano()) / 1e9, "args": os.Args[1:],
 	})
 }
 

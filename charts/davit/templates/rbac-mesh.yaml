@@ -1,0 +1,53 @@
+{{- if or (not .Values.kinds) (has "mesh" .Values.kinds) }}
+{{- $name := print (include "davit.globalName" .) "-mesh" }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- include "davit.labels" . | nindent 4 }}
+rules:
+  # A mesh's entries become objects of these kinds.
+  - apiGroups: [compute.functionmesh.io]
+    resources: [functions, sinks, sources]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [compute.functionmesh.io]
+    resources: [functionmeshes, backendconfigs]
+    verbs: [list, watch]
+  - apiGroups: [compute.functionmesh.io]
+    resources: [functions/status, sinks/status, sources/status, functionmeshes/status]
+    verbs: [patch]
+  {{- range $group, $resource := dict "apps" "statefulsets" "" "services" "policy" "poddisruptionbudgets" "autoscaling" "horizontalpodautoscalers" "autoscaling.k8s.io" "verticalpodautoscalers" }}
+  - apiGroups: [{{ quote $group }}]
+    resources: [{{ $resource }}]
+    verbs: [get, list, watch, create, patch, delete]
+  {{- end }}
+  - apiGroups: [apps]
+    resources: [statefulsets/scale]
+    verbs: [get, update]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  # Where Pulsar is, and how to log in, to read a backlog.
+  - apiGroups: [""]
+    resources: [configmaps{{ if or .Values.mesh.namespaces .Values.mesh.readSecretsEverywhere }}, secrets{{ end }}]
+    verbs: [get]
+{{- range .Values.mesh.namespaces | default (list "") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ ternary "ClusterRoleBinding" "RoleBinding" (empty .) }}
+metadata:
+  name: {{ $name }}
+  {{- with . }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "davit.labels" $ | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+{{ include "davit.subject" $ }}
+{{- end }}
+{{- end }}

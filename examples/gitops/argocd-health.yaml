@@ -1,0 +1,30 @@
+# Health checks for Argo CD. Merge this into its ConfigMap:
+#   kubectl -n argocd patch configmap argocd-cm --patch-file argocd-health.yaml
+data:
+  resource.customizations.health.compute.functionmesh.io_Function: &component |
+    local status = obj.status or {}
+    if status.observedGeneration ~= obj.metadata.generation then
+      return {status = "Progressing", message = "Waiting for Davit"}
+    end
+    for _, key in ipairs({"Spec", "Pods", "Backlog"}) do
+      local told = status.conditions[key]
+      if told ~= nil and told.status == "False" then
+        return {status = "Degraded", message = told.condition}
+      end
+    end
+    if status.conditions.StatefulSet.status ~= "True" then
+      return {status = "Progressing", message = "Waiting for pods"}
+    end
+    return {status = "Healthy"}
+  resource.customizations.health.compute.functionmesh.io_Sink: *component
+  resource.customizations.health.compute.functionmesh.io_Source: *component
+  resource.customizations.health.compute.functionmesh.io_FunctionMesh: |
+    local status = obj.status or {}
+    if status.observedGeneration ~= obj.metadata.generation then
+      return {status = "Progressing", message = "Waiting for Davit"}
+    end
+    if status.condition.status == "True" then
+      return {status = "Healthy"}
+    end
+    local stuck = status.condition.action == "Update"
+    return {status = stuck and "Degraded" or "Progressing", message = status.message}
