@@ -37,7 +37,7 @@ Json conform_text(const Field& field, View schema) {
     field.error("{} is not one of {}", quote(text), join(allowed, ", "));
   }
   if (text.contains('\0')) field.error("cannot hold a NUL character");
-  return Json(text);
+  return boost::json::string(text);
 }
 
 }  // namespace
@@ -46,6 +46,11 @@ Json conform(const Field& field, View schema) {
   const std::string_view type = schema["type"].text();
   if (type == "object") return conform_object(field, schema);
   if (type == "boolean") return field.flag().value_or(false);
+  if (schema["format"].text() == "int64") {
+    const auto number = parse_integer(field.text());
+    if (!number) field.error("{} is not a whole number", quote(field.text()));
+    return number.value_or(0);
+  }
   if (type == "integer") {
     using Limits = std::numeric_limits<int>;
     return field

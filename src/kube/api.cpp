@@ -24,7 +24,10 @@ std::string as_manager(std::string path, StringMap query = {}) {
 }  // namespace
 
 Error error_of_status(View status) {
-  return {http::fault_of(status["code"].count()), status["message"].string()};
+  // The server takes an applied field of the wrong name or type for its own failure.
+  const bool mistyped = status["message"].text().contains("failed to create typed patch object");
+  return {mistyped ? Fault::invalid : http::fault_of(status["code"].count()),
+          status["message"].string()};
 }
 
 Result<std::unique_ptr<Api>> Api::create(Config config) {
@@ -34,7 +37,7 @@ Result<std::unique_ptr<Api>> Api::create(Config config) {
       new Api(std::make_shared<Login>(std::move(config)), std::move(client), std::move(tls)));
 }
 
-Result<std::unique_ptr<Api>> Api::at(std::string url, net::TlsSettings tls) {
+Result<std::unique_ptr<Api>> Api::at(std::string_view url, net::TlsSettings tls) {
   TRY_LET(client, http::Client::create(url, tls));
   return std::unique_ptr<Api>(new Api(login_, std::move(client), std::move(tls)));
 }

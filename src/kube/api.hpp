@@ -19,7 +19,7 @@ class Api {
  public:
   static Result<std::unique_ptr<Api>> create(Config config);
   /// Another server, called with the same login. Only the trust settings of `tls` are used.
-  Result<std::unique_ptr<Api>> at(std::string url, net::TlsSettings tls);
+  Result<std::unique_ptr<Api>> at(std::string_view url, net::TlsSettings tls);
 
   const Config& config() const { return login_->config(); }
 

@@ -13,12 +13,16 @@ constexpr Duration poll_interval = 1s;
 
 std::string_view holder_of(View lease) { return lease["spec"]["holderIdentity"].text(); }
 
+template <class T>
+Task<> store(Task<T> task, T& result) {
+  result = co_await task;
+}
+
 /// Runs `task`, unless the deadline comes first.
 template <class T>
 Task<Result<T>> before(Instant deadline, Task<Result<T>> task) {
   Result<T> result = fail(Fault::timeout, "the API server did not answer in time");
-  const auto store = [&]() -> Task<> { result = co_await task; };
-  co_await first_of(store(), sleep_for(deadline - Clock::now()));
+  co_await first_of(store(std::move(task), result), sleep_for(deadline - Clock::now()));
   co_return result;
 }
 

@@ -29,6 +29,7 @@ class BacklogFollower {
       const auto consumer = controller_.consumers().at(key_);
       const Instant began = Clock::now();
       const auto backlog = co_await read(*consumer);
+      if (!controller_.consumers().contains(key_)) break;
       controller_.report_backlog_trouble(
           key_,
           backlog ? ""

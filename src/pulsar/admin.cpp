@@ -74,7 +74,10 @@ Task<Result<Json>> Admin::stats(std::string path, bool partitioned) {
     if (!failed_with(plain, Fault::not_found)) co_return plain;
   }
   auto summed = co_await get(path + "/partitioned-stats?perPartition=false");
-  co_return failed_with(summed, Fault::not_found) ? Json() : summed;
+  if (!failed_with(summed, Fault::not_found)) co_return summed;
+  // A wrong address answers 404 too, and must not pass for a topic that is yet to be made.
+  CO_TRY(co_await get(path.substr(0, path.rfind('/'))));
+  co_return Json();
 }
 
 // A broker sends the caller on to the one that owns the topic.

@@ -96,7 +96,7 @@ std::vector<Decision> Autoscaler::decide(const LiveWorkload& live, const Demand&
 
   // In the middle of a rollout, only the new version would wake, and it may never start.
   const bool sleepy =
-      !(live.rolling_out && live.available() > 0) && should_sleep(live.scaling, demand, now);
+      (!live.rolling_out || live.available() == 0) && should_sleep(live.scaling, demand, now);
   std::vector<Decision> decisions;
   for (const LivePool& pool : live.pools) {
     if (sleepy && is_ours(pool)) {

@@ -8,7 +8,7 @@
 namespace davit::scaling {
 namespace {
 
-constexpr std::size_t minutes_per_day = 24 * 60;
+constexpr std::size_t minutes_per_day = std::size_t{24} * 60;
 
 }  // namespace
 

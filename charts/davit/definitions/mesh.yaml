@@ -298,11 +298,11 @@ items:
                         timestampExtractorClassName: *text
                         processingGuarantees: {type: string, enum: [ATLEAST_ONCE, ATMOST_ONCE]}
                         windowLengthCount: *count
-                        windowLengthDurationMs: *count
+                        windowLengthDurationMs: &long {type: integer, format: int64}
                         slidingIntervalCount: *count
-                        slidingIntervalDurationMs: *count
-                        maxLagMs: *count
-                        watermarkEmitIntervalMs: *count
+                        slidingIntervalDurationMs: *long
+                        maxLagMs: *long
+                        watermarkEmitIntervalMs: *long
 
   - apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition

@@ -4,6 +4,8 @@
 #include "cli/offline/commands.hpp"
 #include "cli/terminal.hpp"
 #include "dialects/mesh/to_workload.hpp"
+#include "dialects/mesh/topics.hpp"
+#include "pulsar/pattern.hpp"
 
 namespace davit::cli {
 namespace {
@@ -34,6 +36,11 @@ struct Rendered {
 
 Result<JsonArray> render_component(const mesh::Component& component, const Profiles& profiles) {
   TRY_LET(workload, mesh::to_workload(component));
+  for (const auto& [text, settings] : mesh::inputs_of(component["input"])) {
+    const bool matched_here = workload.scaling.measure == Scaling::Measure::backlog &&
+                              View(settings)["isRegexPattern"].flag();
+    if (matched_here) TRY(pulsar::Pattern::compile(text));
+  }
   return kubernetes::render_offline(workload, profiles, {});
 }
 

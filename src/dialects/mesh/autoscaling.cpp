@@ -54,7 +54,9 @@ void add_scaling(Workload& workload, const Component& component) {
     scaling.min = min;
     scaling.max = max > 0 ? max : std::max(scaling.max, min);
     // With `latest`, what is published before the first replica subscribes would be skipped.
-    const int least = component["subscriptionPosition"].text() == "latest" ? std::max(min, 1) : min;
+    const bool from_latest = component["subscriptionPosition"].text() == "latest" ||
+                             component.package.runtime == Package::Runtime::go;
+    const int least = from_latest ? std::max(min, 1) : min;
     scaling.start = std::clamp(replicas.count(min), least, scaling.max);
   } else if (max > 0) {
     scaling.min = std::max(min, 1);

@@ -127,6 +127,10 @@ void check_backlog(const Field& spec, const Component& component) {
                           backlog_annotation);
     }
   }
+  if (component["skipToLatest"].flag()) {
+    spec["skipToLatest"].error("would skip the backlog that {} starts a replica for",
+                               backlog_annotation);
+  }
   if (const Field oauth2 = spec["pulsar"]["authConfig"]["oauth2Config"]; oauth2.present()) {
     oauth2.error("{} can read the backlog with a token only", backlog_annotation);
   }
@@ -135,12 +139,17 @@ void check_backlog(const Field& spec, const Component& component) {
 void check_go(const Field& spec, const Component& component) {
   for (const Field& field :
        {spec["statefulConfig"], spec["secretsMap"], spec["retainOrdering"],
-        spec["retainKeyOrdering"], spec["subscriptionPosition"], spec["pulsar"]["authSecret"],
-        spec["pulsar"]["authConfig"], spec["pulsar"]["tlsSecret"],
-        spec["pulsar"]["tlsConfig"]["enabled"], spec["golang"]["log"]["logConfig"],
-        spec["golang"]["log"]["rotatePolicy"], spec["golang"]["log"]["format"]}) {
+        spec["retainKeyOrdering"], spec["subscriptionPosition"], spec["skipToLatest"],
+        spec["output"]["sinkSchemaType"], spec["output"]["producerConf"],
+        spec["input"]["sourceSpecs"], spec["pulsar"]["authSecret"], spec["pulsar"]["authConfig"],
+        spec["pulsar"]["tlsSecret"], spec["pulsar"]["tlsConfig"]["enabled"],
+        spec["golang"]["log"]["logConfig"], spec["golang"]["log"]["rotatePolicy"],
+        spec["golang"]["log"]["format"]}) {
     if (field.present() && field.view().json() != false)
       field.warn("is not passed to the Go runtime");
+  }
+  if (const Field crypto = spec["output"]["producerConf"]["cryptoConfig"]; crypto.present()) {
+    crypto.error("the Go runtime cannot encrypt");
   }
   if (inputs_of(component["input"]).size() > 1) {
     spec["input"].warn("the Go runtime reads only the first topic");
@@ -165,6 +174,29 @@ void check_runtime(const Field& spec, const Component& component) {
   }
   if (component["pulsar"]["pulsarConfig"].text().empty())
     spec["pulsar"]["pulsarConfig"].error("is required");
+}
+
+void check_schemas_and_keys(const Field& spec) {
+  for (const auto* key : {"sinkType", "sourceType"}) {
+    if (spec[key].present())
+      spec[key].warn("has no effect: className and java.jar name the connector");
+  }
+  for (const Field& schema : spec["output"]["customSchemaSinks"].members()) {
+    if (!parse_json(schema.text())) schema.warn("has no effect, as it is not JSON");
+  }
+  std::vector<Field> ends = spec["input"]["sourceSpecs"].members();
+  ends.push_back(spec["output"]["producerConf"]);
+  std::map<std::string, Json> by_folder;
+  for (const Field& end : ends) {
+    for (const Field& key : end["cryptoConfig"]["cryptoSecrets"].items()) {
+      const std::string folder = key["asVolume"].text();
+      if (folder.empty()) key["asVolume"].warn("is not set, so the key is not mounted");
+      if (!folder.empty() &&
+          by_folder.emplace(folder, key.view().json()).first->second != key.view().json()) {
+        key["asVolume"].error("another key is mounted there; give each a folder of its own");
+      }
+    }
+  }
 }
 
 void check_pod(const Field& pod) {
@@ -192,9 +224,10 @@ bool is_package_url(std::string_view location) {
 
 void check_name(const Field& field, const Kind& kind, std::string_view object_name) {
   const std::string name = kind.workload_name(object_name);
-  if (!is_dns_label(name) || name.size() > longest_workload_name) {
+  if (!is_dns_label(name) || is_digit(name.front()) || name.size() > longest_workload_name) {
     field.error(
-        "{} cannot name a StatefulSet; use at most {} lower-case letters, digits and inner hyphens",
+        "{} cannot name a StatefulSet and its Service; use at most {} lower-case letters, digits "
+        "and inner hyphens, starting with a letter",
         quote(name), longest_workload_name);
   } else if (object_name.size() > longest_upstream_name) {
     field.warn("{} is longer than the {} characters that Function Mesh allows", quote(object_name),
@@ -221,6 +254,7 @@ void check_component(const Field& spec, const Component& component) {
   check_resources(spec["resources"]);
   check_counts(spec, component);
   check_backlog(spec, component);
+  check_schemas_and_keys(spec);
   check_pod(spec["pod"]);
 }
 

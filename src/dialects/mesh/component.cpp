@@ -128,7 +128,7 @@ void read_davit_annotations(const Field& annotations, Workload& workload) {
     if (key == "davit.dev/pools") {
       annotation.error("only HTTP functions have pools");
     } else if (key.starts_with("davit.dev/") && key != "davit.dev/applied" &&
-               std::ranges::find(known, key) == known.end()) {
+               key != "davit.dev/entry" && std::ranges::find(known, key) == known.end()) {
       annotation.warn("has no effect here; the ones that have are {}", fmt::join(known, ", "));
     }
   }

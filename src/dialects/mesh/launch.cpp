@@ -199,7 +199,7 @@ class Launcher {
 Container downloader_of(const Component& component, Container& instance, std::string_view file) {
   Container downloader("downloader", component["downloaderImage"].text(), "IfNotPresent");
   downloader.set_variable("HOME", "/tmp");
-  downloader.add_variables(component["pod"]["env"]);
+  downloader.add_variables(instance.json["env"]);
   set_unless_empty(downloader.json, "volumeMounts", component["volumeMounts"].json());
   for (Container* container : {&instance, &downloader}) {
     container->mount(JsonObject{{"name", "downloader-volume"}, {"emptyDir", JsonObject()}},

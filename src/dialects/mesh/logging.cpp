@@ -141,8 +141,7 @@ Container log_sidecar(const Component& component, Container& instance) {
     container->mount(JsonObject{{"name", "filebeat-logs"}, {"emptyDir", JsonObject()}}, folder);
   }
   const Connection connection = connect(sidecar, component, Connection::Use::messages);
-  sidecar.add_pod_name_variable();
-  sidecar.add_variables(component["pod"]["env"]);
+  sidecar.add_variables(instance.json["env"]);
   sidecar.set_variable("logTopic", component["logTopic"].text());
   if (!connection.auth_parameters.text.empty() && connection.auth_plugin.text != oauth2_plugin) {
     sidecar.set_variable("clientAuthenticationParameters", connection.auth_parameters.text);

@@ -26,8 +26,9 @@ JsonObject to_component_status(const ComponentState& state, View object) {
   const bool ready = exists && state.stall.empty() && live.trouble.empty() && !live.rolling_out &&
                      live.available() >= live.desired();
   JsonObject conditions{{"StatefulSet", condition("StatefulSetReady", ready)},
-                        {"Service", condition("ServiceReady", exists)}};
-  if (state.has_autoscaler) conditions["HorizontalPodAutoscaler"] = condition("HPAReady", exists);
+                        {"Service", condition("ServiceReady", state.has_service)}};
+  if (state.has_autoscaler)
+    conditions["HorizontalPodAutoscaler"] = condition("HPAReady", *state.has_autoscaler);
   if (state.has_vertical_autoscaler) {
     conditions["VerticalPodAutoscaler"] = condition("VPAReady", *state.has_vertical_autoscaler);
   }

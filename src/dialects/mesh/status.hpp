@@ -12,9 +12,10 @@ struct ComponentState {
   LiveWorkload live;
   std::string stall;  // Why the latest spec is not being run.
   Strings warnings;
-  bool has_autoscaler = false;
-  std::optional<bool> has_vertical_autoscaler;  // Set if one is wanted.
-  std::optional<std::string> backlog_trouble;   // Set if the backlog is followed.
+  bool has_service = false;
+  std::optional<bool> has_autoscaler;  // These two are set if one is wanted.
+  std::optional<bool> has_vertical_autoscaler;
+  std::optional<std::string> backlog_trouble;  // Set if the backlog is followed.
   std::string pending_change;
   std::string global_config_revision;
   std::string namespace_config_revision;

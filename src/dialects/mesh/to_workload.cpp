@@ -181,14 +181,13 @@ Result<Workload> to_workload(const Component& component, std::optional<int> curr
   return std::move(workload);
 }
 
-std::optional<Workload> to_cleanup_workload(const Component& component) {
-  auto workload = placed_workload(component);
-  if (!workload || !needs_cleanup(component)) return std::nullopt;
+Result<Workload> to_cleanup_workload(const Component& component) {
+  TRY_LET(workload, placed_workload(component));
   Container container = runner_container(component, "cleanup",
                                          component["cleanupImage"].text(runner_image(component)));
   add_cleanup(container, component);
-  workload->pod = pod_frame(component["pod"]);
-  workload->pod["restartPolicy"] = "Never";
+  workload.pod = pod_frame(component["pod"]);
+  workload.pod["restartPolicy"] = "Never";
   // A Job has no claims, so only the pod's own volumes can be mounted.
   JsonArray mounts;
   for (const Json& mount : View(container.json["volumeMounts"]).items()) {
@@ -198,9 +197,9 @@ std::optional<Workload> to_cleanup_workload(const Component& component) {
       mounts.push_back(mount);
   }
   container.json["volumeMounts"] = std::move(mounts);
-  add_container(workload->pod, "containers", std::move(container));
-  workload->spread = Spread::none;
-  return std::move(*workload);
+  add_container(workload.pod, "containers", std::move(container));
+  workload.spread = Spread::none;
+  return std::move(workload);
 }
 
 }  // namespace davit::mesh

@@ -10,8 +10,7 @@ StringMap selector_of(const Kind& kind, const Key& object);
 /// `current_count` matters only to a component that asks to be told its parallelism.
 Result<Workload> to_workload(const Component& component, std::optional<int> current_count = {});
 
-/// The same, with pods that undo the component's subscriptions and end. There is none if the
-/// component leaves nothing to clean up.
-std::optional<Workload> to_cleanup_workload(const Component& component);
+/// The same, with pods that undo the component's subscriptions and end.
+Result<Workload> to_cleanup_workload(const Component& component);
 
 }  // namespace davit::mesh

@@ -37,7 +37,9 @@ bool is_within(View wanted, View live, bool quantities) {
     auto next = items.begin();
     return std::ranges::all_of(wanted.items(), [&](View item) {
       next = std::find_if(next, items.end(), [&](View it) { return is_within(item, it, false); });
-      return next != items.end() && (++next, true);
+      if (next == items.end()) return false;
+      ++next;
+      return true;
     });
   }
   // The server respells quantities: 0.5 becomes 500m.
@@ -45,18 +47,15 @@ bool is_within(View wanted, View live, bool quantities) {
   return !wanted.exists() || wanted.json() == live.json();
 }
 
-// A hash of a StatefulSet's pod template alone.
-constexpr std::string_view template_annotation = "davit.dev/template";
-
-std::string hash_of(const Json& json) {
-  return fmt::format("{:016x}", stable_hash(to_string(json)));
-}
-
 void add_fields(JsonObject& all, View more) {
   for (const auto& [key, value] : more.members()) add_fields(object_at(all, key), value);
 }
 
 }  // namespace
+
+std::string hash_of(const Json& json) {
+  return fmt::format("{:016x}", stable_hash(to_string(json)));
+}
 
 bool is_applied_by_davit(View object) {
   return !kube::annotation_of(object, applied_annotation).empty();
@@ -75,7 +74,7 @@ Json stamped(JsonObject child, const JsonObject& owner_reference) {
   JsonObject& annotations = object_at(object_at(json.get_object(), "metadata"), "annotations");
   annotations[applied_annotation] = hash;
   if (View(json)["kind"].text() == "StatefulSet") {
-    annotations[template_annotation] = hash_of(View(json)["spec"]["template"].json());
+    annotations.emplace(template_annotation, hash_of(View(json)["spec"]["template"].json()));
   }
   return json;
 }

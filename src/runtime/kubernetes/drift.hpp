@@ -12,6 +12,10 @@ constexpr std::string_view applied_annotation = "davit.dev/applied";
 /// The bounds that a Deployment's count was last fitted to. It is absent until the count is set.
 constexpr std::string_view bounds_annotation = "davit.dev/bounds";
 
+/// A hash of a StatefulSet's pod template alone.
+constexpr std::string_view template_annotation = "davit.dev/template";
+
+std::string hash_of(const Json& json);
 bool is_applied_by_davit(View object);
 
 std::string bounds_text(const Workload& workload, const Pool& pool);

@@ -176,7 +176,7 @@ std::optional<openfaas::Definition> FunctionTracker::last_good(
     const Key& key, std::span<const kube::Object> deployments) const {
   if (const auto found = last_good_.find(key); found != last_good_.end()) {
     if (Reading reading = read_function_object(*found->second); reading.definition) {
-      return std::move(*reading.definition);
+      return std::move(reading.definition);
     }
   }
   for (const kube::Object& deployment : deployments) {

@@ -144,6 +144,7 @@ Task<Result<>> LocalRuntime::admit_namespace(std::string ns) {
 
 Task<Result<std::vector<Namespace>>> LocalRuntime::namespaces() {
   std::vector<Namespace> all;
+  all.reserve(namespaces_.size());
   for (const auto& [name, ns] : namespaces_) all.push_back(ns);
   co_return all;
 }

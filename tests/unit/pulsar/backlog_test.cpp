@@ -44,7 +44,7 @@ TEST(PodInputs, ExpandsAsTheKubeletDoesAndNeverReadsThisMachinesFiles) {
 
 // If this fails, upgrading Davit would restart every user's Pulsar functions.
 TEST(MeshRender, GivesThePodTemplateOfEarlierReleases) {
-  Input input(R"(
+  davit::Input input(R"(
 metadata: {name: f, namespace: ns, uid: u}
 spec:
   className: C

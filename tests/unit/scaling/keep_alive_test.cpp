@@ -115,7 +115,7 @@ TEST(KeepAlive, DoesNotRestartBetweenFrequentCalls) {
 }
 
 TEST(KeepAlive, CoversIrregularCalls) {
-  std::minstd_rand random(1);
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
   KeepAlive policy;
   for (int call = 0; call < 100; ++call) call_after(policy, random_gap(random, 90));
   for (Minute gap = 1; gap <= 90; ++gap) EXPECT_TRUE(warm_after(policy, gap)) << gap;
@@ -163,7 +163,7 @@ TEST(KeepAliveState, EmptyHistoryRoundTrips) {
 }
 
 TEST(KeepAliveState, ReloadingAfterEveryCallChangesNoDecision) {
-  std::minstd_rand random(2);
+  std::minstd_rand random(2);  // NOLINT(bugprone-random-generator-seed)
   KeepAlive original;
   KeepAlive reloaded;
   for (int call = 0; call < 400; ++call) {
@@ -177,7 +177,7 @@ TEST(KeepAliveState, ReloadingAfterEveryCallChangesNoDecision) {
 }
 
 TEST(KeepAliveState, StaysOneShortLineHoweverVariedTheGaps) {
-  std::minstd_rand random(3);
+  std::minstd_rand random(3);  // NOLINT(bugprone-random-generator-seed)
   KeepAlive policy;
   for (int call = 0; call < 1000; ++call) {
     call_after(policy, random_gap(random, 300));

@@ -6,6 +6,7 @@
 #include "dialects/mesh/to_workload.hpp"
 #include "runtime/kubernetes/applier.hpp"
 #include "runtime/kubernetes/mesh/finalizer.hpp"
+#include "runtime/kubernetes/mesh/hold.hpp"
 #include "runtime/kubernetes/replica_count.hpp"
 
 namespace davit::kubernetes {
@@ -26,13 +27,6 @@ std::string revision_of(const kube::Object& config) {
   return kube::view_of(config)["metadata"]["resourceVersion"].string();
 }
 
-/// True for a config that has changed since `applied`, and wants to wait for each object's next
-/// edit.
-bool is_waiting(const kube::Object& config, View applied) {
-  return config && revision_of(config) != applied.text() &&
-         !View(*config)["spec"]["autoUpdate"].flag();
-}
-
 }  // namespace
 
 ComponentController::ComponentController(MeshCluster& mesh)
@@ -47,7 +41,9 @@ ComponentController::ComponentController(MeshCluster& mesh)
   }
   mesh.children.observe(
       [this](const std::optional<Key>& key) { key ? queue_.add(*key) : add_all(); });
-  mesh.jobs.observe([this](View, View now) { queue_.add(mesh_.jobs.group_of(now)); });
+  mesh.jobs.observe([this](View before, View now) {
+    queue_.add(mesh_.jobs.group_of(now.exists() ? now : before));
+  });
   for (kube::Store* configs : {&mesh.configs, &mesh.global_configs}) {
     configs->observe([this](View, View) { add_all(); });
   }
@@ -86,10 +82,7 @@ Task<Result<kube::Next>> ComponentController::reconcile(Key key) {
 
   mesh::ComponentState state{.kind = subject.store->kind};
   if (kube::is_being_deleted(object)) {
-    const auto component = read(subject, state);
-    CO_TRY(co_await finalize(mesh_, *subject.store, object,
-                             component ? mesh::to_cleanup_workload(*component) : std::nullopt));
-    co_return kube::Next{};
+    co_return co_await finalize(mesh_, *subject.store, object, read(subject, state));
   }
 
   kube::Next next;
@@ -104,8 +97,10 @@ Task<Result<kube::Next>> ComponentController::reconcile(Key key) {
     next.look_again = fault == Fault::forbidden ? 10s : 60s;
   }
   state.live = live(planned ? planned->workload : Workload{.key = key});
+  state.has_service = !mesh_.children.services.group(key).empty();
   if (planned) {
-    state.has_autoscaler = planned->children.autoscaler.has_value();
+    if (planned->children.autoscaler)
+      state.has_autoscaler = mesh_.children.autoscalers.find(key) != nullptr;
     if (planned->children.vertical_autoscaler) {
       state.has_vertical_autoscaler = mesh_.children.vertical_autoscalers.find(key) != nullptr;
     }
@@ -157,52 +152,41 @@ Result<ComponentController::Plan> ComponentController::plan(const Subject& subje
   return Plan{std::move(component), std::move(workload), std::move(children)};
 }
 
-// Some changes come from outside the object, and its user has asked that they wait for its next
-// edit.
-std::string ComponentController::reason_to_hold(const Subject& subject, const Plan& plan) const {
-  const View object = *subject.object;
-  const View status = object["status"];
-  const kube::Object set = mesh_.children.sets.find(plan.workload.key);
-  const bool unedited =
-      status["observedGeneration"].integer() == object["metadata"]["generation"].integer() &&
-      !status["conditions"]["Spec"].exists();
-  if (!set || !unedited) return {};
-  JsonObject wanted = plan.children.sets.front();
-  keep_immutable_fields(wanted, *set);
-  if (has_template_of(Json(std::move(wanted)), *set)) return {};
-  if (kube::annotation_of(object, mesh::pause_annotation) == "true")
-    return std::string(mesh::pause_annotation);
-  const Configs configs(mesh_, plan.workload.key.ns);
-  const bool waits = is_waiting(configs.local, status["namespacedBackendConfigRevision"]) ||
-                     is_waiting(configs.global, status["globalBackendConfigRevision"]);
-  return waits && is_applied_by_davit(*set) ? "a BackendConfig without autoUpdate" : "";
-}
-
 Task<Result<>> ComponentController::converge(const Subject& subject, const Plan& plan,
                                              mesh::ComponentState& state) {
   const View object = *subject.object;
   const Key& key = plan.workload.key;
-  if (const std::string reason = reason_to_hold(subject, plan); !reason.empty()) {
-    state.pending_change =
-        fmt::format("a change to the pods waits for the next edit, because of {}", reason);
-    state.namespace_config_revision = object["status"]["namespacedBackendConfigRevision"].text();
-    state.global_config_revision = object["status"]["globalBackendConfigRevision"].text();
-  } else {
-    Applier applier(mesh_.cluster, mesh_.children, plan.workload,
-                    owner_reference(subject.store->resource, object));
-    CO_TRY_LET(warnings, co_await applier.apply(plan.children));
-    std::ranges::move(warnings, std::back_inserter(state.warnings));
-    CO_TRY(
-        co_await set_finalizer(mesh_, *subject.store, object, mesh::needs_cleanup(plan.component)));
-    CO_TRY(co_await remove_waiting_job(mesh_, key));
-  }
-  if (plan.workload.scaling.measure == Scaling::Measure::backlog) {
-    consumers_[key] = std::make_shared<const Consumer>(plan.component, plan.workload);
-  } else {
+  const bool follows_backlog = plan.workload.scaling.measure == Scaling::Measure::backlog;
+  if (!follows_backlog) {
     consumers_.erase(key);
     backlog_troubles_.erase(key);
   }
-  co_return {};
+
+  Children children = plan.children;
+  const Configs configs(mesh_, key.ns);
+  const std::string held =
+      hold_back(children.sets.front(), kube::view_of(mesh_.children.sets.find(key)),
+                {object, kube::view_of(configs.local), kube::view_of(configs.global)});
+  if (!held.empty()) {
+    state.pending_change =
+        fmt::format("a change to the pods waits for the next edit, because of {}", held);
+    state.namespace_config_revision = object["status"]["namespacedBackendConfigRevision"].text();
+    state.global_config_revision = object["status"]["globalBackendConfigRevision"].text();
+  }
+  Applier applier(mesh_.cluster, mesh_.children, plan.workload,
+                  owner_reference(subject.store->resource, object));
+  auto warnings = co_await applier.apply(std::move(children));
+
+  // Even if some other child was refused, a backlog must still wake the StatefulSet.
+  if (follows_backlog && !live(plan.workload).pools.front().missing &&
+      !mesh_.children.autoscalers.find(key)) {
+    consumers_[key] = std::make_shared<const Consumer>(plan.component, plan.workload);
+  }
+  CO_TRY(warnings);
+  std::ranges::move(*warnings, std::back_inserter(state.warnings));
+  CO_TRY(
+      co_await set_finalizer(mesh_, *subject.store, object, mesh::needs_cleanup(plan.component)));
+  co_return co_await remove_waiting_job(mesh_, key);
 }
 
 Task<Result<>> ComponentController::report(const Subject& subject,

@@ -42,7 +42,6 @@ class ComponentController {
   Task<Result<kube::Next>> reconcile(Key key);
   Result<mesh::Component> read(const Subject& subject, mesh::ComponentState& state);
   Result<Plan> plan(const Subject& subject, mesh::ComponentState& state);
-  std::string reason_to_hold(const Subject& subject, const Plan& plan) const;
   Task<Result<>> converge(const Subject& subject, const Plan& plan, mesh::ComponentState& state);
   Task<Result<>> report(const Subject& subject, const mesh::ComponentState& state);
 

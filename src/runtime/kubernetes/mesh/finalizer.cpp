@@ -2,12 +2,15 @@
 
 #include "base/log.hpp"
 #include "dialects/mesh/cleanup.hpp"
+#include "dialects/mesh/to_workload.hpp"
 #include "runtime/kubernetes/applier.hpp"
 
 namespace davit::kubernetes {
 namespace {
 
 constexpr std::string_view subject_annotation = "davit.dev/cleans-up-after";
+
+constexpr Duration longest_cleanup = 10min;
 
 Key job_key(const Key& workload) { return {workload.ns, workload.name + "-cleanup"}; }
 
@@ -38,7 +41,16 @@ Result<Json> job_of(const Workload& cleanup, const Profiles& profiles,
 }
 
 /// True once there is nothing more to wait for. An `invalid` or `forbidden` error is final.
-Task<Result<bool>> clean_up(MeshCluster& mesh, View object, const Workload& cleanup) {
+Task<Result<bool>> clean_up(MeshCluster& mesh, View object,
+                            const Result<mesh::Component>& component) {
+  if (has_finalizer(object, "orphan")) co_return true;
+  if (!component) co_return fail(Fault::invalid, "{}", component.error().message);
+  if (!mesh::needs_cleanup(*component)) co_return true;
+  if (parse_timestamp(object["metadata"]["deletionTimestamp"].text()) <
+      WallClock::now() - longest_cleanup) {
+    co_return fail(Fault::invalid, "it was not done within {}", format_duration(longest_cleanup));
+  }
+  CO_TRY_LET(cleanup, mesh::to_cleanup_workload(*component));
   kube::Api& api = mesh.cluster.api;
   // A subscription cannot be removed while it has consumers.
   if (const kube::Object set = mesh.children.sets.find(cleanup.key)) {
@@ -79,22 +91,21 @@ Task<Result<>> set_finalizer(MeshCluster& mesh, ComponentStore& store, View obje
   co_return {};
 }
 
-Task<Result<>> finalize(MeshCluster& mesh, ComponentStore& store, View object,
-                        std::optional<Workload> cleanup) {
-  if (!has_finalizer(object, mesh::cleanup_finalizer)) co_return {};
-  if (cleanup && !has_finalizer(object, "orphan")) {
-    const auto done = co_await clean_up(mesh, object, *cleanup);
-    if (failed_with(done, Fault::invalid) || failed_with(done, Fault::forbidden)) {
-      const std::string message = "its subscription may be left: " + done.error().message;
-      log::warn("{}: {}", to_string(cleanup->key), message);
-      mesh.cluster.recorder.record(store.resource, object, kube::Recorder::Type::warning,
-                                   "CleanupFailed", message);
-    } else {
-      CO_TRY(done);
-      if (!*done) co_return {};
-    }
+Task<Result<kube::Next>> finalize(MeshCluster& mesh, ComponentStore& store, View object,
+                                  Result<mesh::Component> component) {
+  if (!has_finalizer(object, mesh::cleanup_finalizer)) co_return kube::Next{};
+  const auto done = co_await clean_up(mesh, object, component);
+  if (failed_with(done, Fault::invalid) || failed_with(done, Fault::forbidden)) {
+    const std::string message = "its subscription may be left: " + done.error().message;
+    log::warn("{}: {}", to_string(kube::key_of(object)), message);
+    mesh.cluster.recorder.record(store.resource, object, kube::Recorder::Type::warning,
+                                 "CleanupFailed", message);
+  } else {
+    CO_TRY(done);
+    if (!*done) co_return kube::Next{30s};
   }
-  co_return co_await set_finalizer(mesh, store, object, false);
+  CO_TRY(co_await set_finalizer(mesh, store, object, false));
+  co_return kube::Next{};
 }
 
 Task<Result<>> remove_waiting_job(MeshCluster& mesh, Key workload) {

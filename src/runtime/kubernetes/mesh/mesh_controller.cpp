@@ -5,6 +5,8 @@
 namespace davit::kubernetes {
 namespace {
 
+constexpr std::string_view entry_annotation = "davit.dev/entry";  // A hash of the entry's spec.
+
 bool adopts(const mesh::Entry& entry) {
   const auto own = entry.spec.view()["pod"]["annotations"][adopt_annotation].text();
   return parse_flag(own.empty() ? lookup(entry.identity.annotations, adopt_annotation) : own)
@@ -89,8 +91,21 @@ Task<Result<kube::Object>> MeshController::apply(View owner, const mesh::Entry& 
   const kube::Object live = store.objects.find(entry.identity.key);
   CO_TRY(check_claim(kube::view_of(live), owner, entry));
 
-  const Json wanted = stamped(entry.to_object(), owner_reference(mesh_resource, owner));
+  JsonObject object = entry.to_object();
+  const std::string hash = hash_of(entry.spec.view().json());
+  object_at(object_at(object, "metadata"), "annotations")[entry_annotation] = hash;
+  Json wanted = stamped(std::move(object), owner_reference(mesh_resource, owner));
   if (live && is_current_but_for_count(wanted, *live)) co_return live;
+
+  const View count = kube::view_of(live)["spec"]["replicas"];
+  const auto applied_hash = kube::annotation_of(kube::view_of(live), entry_annotation);
+  if (count.exists() && applied_hash == hash) {
+    object_at(wanted.get_object(), "spec")["replicas"] = count.json();
+  } else if (count.exists() && !applied_hash.empty() && !entry.spec["replicas"].present()) {
+    JsonObject patch;  // An apply cannot drop what someone else has set.
+    object_at(patch, "spec")["replicas"] = nullptr;
+    CO_TRY(co_await api.patch(path, Json(std::move(patch))));
+  }
   if (live && !is_applied_by_davit(*live)) {
     CO_TRY_LET(whole, co_await api.get(path));
     CO_TRY(co_await api.patch(path, adoption_patch(whole)));
