@@ -102,7 +102,12 @@ def test_replicas_follow_a_patterns_backlog_and_hold_while_pulsar_is_away(admin_
     admin_api[f"{TOPICS}/b/partitioned-stats"] = backlog(0)
     eventually(lambda: "count is held" in told("reader", "Backlog"))
     stays(lambda: count("reader-function"), 3, seconds=8)
-    admin_api[f"{TOPICS}/a/stats"] = backlog(0)
+    listing = admin_api.pop(TOPICS)
+    del admin_api[f"{TOPICS}/a/stats"]
+    fields["input"] = {"topics": ["a"]}
+    apply(component("reader", **fields))
+    eventually(lambda: "404" in told("reader", "Backlog"))
+    admin_api[TOPICS] = listing
     becomes(lambda: count("reader-function"), 0)
 
     tls["hostnameVerification"] = True  # The certificate is not for this address.

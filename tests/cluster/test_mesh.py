@@ -121,6 +121,17 @@ def test_kubectl_scale_on_a_meshs_entry_lasts_until_that_entry_is_edited():
     apply(mesh("two"))
     await_ready("m", "functionmesh")
     becomes(lambda: count("m-a-function"), 1)
+    kubectl("annotate", "functionmesh/m", "davit.dev/spread=none")
+    eventually(lambda: "topologySpreadConstraints" not in template_of("m-a-function")["spec"])
+    assert count("m-a-function") == 1
+
+    apply(manifest("FunctionMesh", "m", {"functions": [spec(name="a", minReplicas=2)]}))
+    becomes(lambda: count("m-a-function"), 2)
+
+
+def test_a_pod_field_that_kubernetes_refuses_shows_in_status():
+    apply(component("typo", pod={"sidecars": [{"name": "x", "image": "y", "env": 3}]}))
+    assert "env" in told("typo", "Spec")
 
 
 def test_status_is_ready_only_when_pods_are_and_health_checks_read_it():
@@ -188,6 +199,17 @@ def test_backend_configs_pause_rollout_and_managed_say_when_pods_change():
     becomes(values, ["2", "3"])
     assert not get("statefulset", "other-function")
 
+    # Only the pods are held, and neither scaling nor a passing stall lets them go.
+    kubectl("delete", "service", "free-function-headless")
+    eventually(lambda: get("service", "free-function-headless"))
+    kubectl("annotate", "pulsarfn/free", "davit.dev/profile=absent")
+    assert "absent" in told("free", "Spec")
+    kubectl("annotate", "pulsarfn/free", "davit.dev/profile-")
+    kubectl("delete", "backendconfig", "backend-config")
+    kubectl("scale", "pulsarfn/free", "--replicas=1")
+    await_ready("free")
+    assert values() == ["2", "3"]
+
 
 def test_adopting_keeps_the_count_and_immutable_fields_and_rolls_once():
     wanted = component("old", replicas=1, maxReplicas=5, pod={"autoScalingMetrics": BY_MEMORY})
@@ -247,6 +269,9 @@ def test_under_upstreams_crds_an_upgrade_writes_nothing():
         assert "--kinds mesh" in kubectl("logs", "deployment/davit", ns=SYSTEM).stdout
         assert not get("statefulsets")
 
+        with pytest.raises(AssertionError, match="Helm would delete it"):
+            install.helm_install()
+        run("kubectl", "annotate", "crd", *names, "helm.sh/resource-policy=keep")
         install.helm_install("kinds={openfaas,mesh}")
         await_ready("m", "functionmeshes")
         before = writes_by_davit()
@@ -255,3 +280,4 @@ def test_under_upstreams_crds_an_upgrade_writes_nothing():
     finally:
         run("kubectl", "delete", "crd", *names)
         install.helm_install()
+        kubectl("api-resources")  # Refreshes kubectl's cache of short names.

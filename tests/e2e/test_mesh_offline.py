@@ -13,6 +13,9 @@ from command_line import CommandLine, shared
 from mesh_manifests import component, flags_of, manifest, spec
 
 NASTY = 'it\'s "quoted"; `echo no` $HOME ${1} \\ *\nnext line'
+FOLLOWS = {"davit.dev/backlog-target": "1"}
+KEYS = [{"secretName": "s", "secretKey": key, "asVolume": "/keys"} for key in ("a", "b")]
+ENCRYPTED = {"producerConf": {"cryptoConfig": {"cryptoSecrets": KEYS}}}
 POD_VARIABLES = {
     "POD_NAME": "f-function-7",
     "brokerServiceURL": "pulsar://b",
@@ -406,6 +409,10 @@ def test_autoscalers_have_the_targets_that_work(render):
             "error",
             "token only",
         ),
+        ({"annotations": FOLLOWS, "skipToLatest": True}, "error", "skip the backlog"),
+        ({"annotations": FOLLOWS, "input": {"topicPattern": "(x"}}, "error", "parenthesis"),
+        ({"java": None, "golang": {"go": "f"}, "output": ENCRYPTED}, "error", "cannot encrypt"),
+        ({"output": ENCRYPTED}, "error", "another key is mounted"),
         ({"annotations": {"davit.dev/profile": "absent"}}, "error", "absent"),
         ({"java": {"jar": "j", "jarLocation": "t/n/f"}}, "warning", "functions download"),
         ({"output": {"topic": "persistent://public/default/in"}}, "warning", "also an input"),
