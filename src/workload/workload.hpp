@@ -63,7 +63,7 @@ struct Pool {
   std::string image;
 };
 
-struct Port {
+struct ServicePort {
   std::string name;
   int number = 0;
 };
@@ -80,7 +80,7 @@ struct Workload {
   Strings secrets;
   std::string secrets_path;
 
-  std::vector<Port> ports;  // That its Service has.
+  std::vector<ServicePort> ports;
   /// Set if its pods have names and storage that last. It holds more fields for a StatefulSet's
   /// spec.
   std::optional<JsonObject> stateful;

@@ -19,11 +19,15 @@ def syncing(manifest, look):
     """Diffs and applies over and over. Gives a list of (diff's exit code, what `look` saw)."""
     seen, stop = [], threading.Event()
 
+    def diff():
+        return kubectl("diff", "-f", "-", *AS_GITOPS, stdin=manifest, check=False).returncode
+
     def sync():
         while not stop.is_set():
-            diff = kubectl("diff", "-f", "-", *AS_GITOPS, stdin=manifest, check=False)
+            # kubectl reads twice, and shows a status that changes in between. Drift would last.
+            drift = diff() and diff() and diff()
             kubectl("apply", "-f", "-", *AS_GITOPS, stdin=manifest)
-            seen.append((diff.returncode, look()))
+            seen.append((drift, look()))
 
     with ThreadPoolExecutor() as pool:
         loop = pool.submit(sync)

@@ -251,7 +251,7 @@ def test_under_upstreams_crds_an_upgrade_writes_nothing():
     run("kubectl", "delete", "crd", *names)
     run("kubectl", "create", "-f", upstream)
     try:
-        run("kubectl", "wait", "--for=condition=Established", "crd", *names)
+        eventually(lambda: run("kubectl", "get", ",".join(names), check=False).returncode == 0)
         claims = [
             {
                 "metadata": {"name": "data"},

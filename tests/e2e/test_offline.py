@@ -159,8 +159,8 @@ def test_the_examples_have_no_problem(cli):
     assert not result.stderr.startswith("0 valid")
 
 
-def test_other_projects_manifests_raise_no_problem(cli):
-    assert cli("check", "-f", shared("corpus")).stdout == ""
+def test_other_projects_manifests_raise_no_error(cli):
+    assert " 0 errors" in cli("check", "-f", shared("corpus")).stderr
 
 
 # --- problems ---

@@ -138,13 +138,12 @@ void check_backlog(const Field& spec, const Component& component) {
 
 void check_go(const Field& spec, const Component& component) {
   for (const Field& field :
-       {spec["statefulConfig"], spec["secretsMap"], spec["retainOrdering"],
-        spec["retainKeyOrdering"], spec["subscriptionPosition"], spec["skipToLatest"],
-        spec["output"]["sinkSchemaType"], spec["output"]["producerConf"],
-        spec["input"]["sourceSpecs"], spec["pulsar"]["authSecret"], spec["pulsar"]["authConfig"],
-        spec["pulsar"]["tlsSecret"], spec["pulsar"]["tlsConfig"]["enabled"],
-        spec["golang"]["log"]["logConfig"], spec["golang"]["log"]["rotatePolicy"],
-        spec["golang"]["log"]["format"]}) {
+       {spec["statefulConfig"], spec["retainOrdering"], spec["retainKeyOrdering"],
+        spec["subscriptionPosition"], spec["skipToLatest"], spec["output"]["sinkSchemaType"],
+        spec["output"]["producerConf"], spec["input"]["sourceSpecs"], spec["pulsar"]["authSecret"],
+        spec["pulsar"]["authConfig"], spec["pulsar"]["tlsSecret"],
+        spec["pulsar"]["tlsConfig"]["enabled"], spec["golang"]["log"]["logConfig"],
+        spec["golang"]["log"]["rotatePolicy"], spec["golang"]["log"]["format"]}) {
     if (field.present() && field.view().json() != false)
       field.warn("is not passed to the Go runtime");
   }

@@ -11,6 +11,7 @@ constexpr std::string_view namespace_config_annotation = "davit.dev/backend-conf
 constexpr std::string_view global_config_annotation = "davit.dev/global-backend-config";
 constexpr std::string_view follows_changes = "autoUpdate";
 constexpr std::string_view absent = "none";
+constexpr std::string_view outdated = "outdated";
 
 /// Scaling is not an edit.
 std::string spec_hash(View component) {
@@ -51,7 +52,10 @@ std::string hold_back(JsonObject& wanted, View live, const Sources& sources) {
   }
 
   JsonObject& annotations = object_at(object_at(wanted, "metadata"), "annotations");
-  for (const auto& [key, mark] : marks) annotations[key] = reason.empty() ? mark : applied(key);
+  for (const auto& [key, mark] : marks) {
+    const std::string_view held = waits(mark, applied(key)) ? outdated : applied(key);
+    annotations[key] = reason.empty() ? mark : held;
+  }
   if (!reason.empty()) {
     annotations[template_annotation] = applied(template_annotation);
     object_at(wanted, "spec")["template"] = live["spec"]["template"].json();
