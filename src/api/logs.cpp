@@ -44,8 +44,10 @@ std::string to_json_line(const Key& function, const LogLine& line) {
   return to_string(Json(std::move(json))) + '\n';
 }
 
-Task<> fill(Runtime& runtime, LogQuery query, LogFeed& feed) {
-  co_await runtime.read_logs(std::move(query), feed);
+Task<> wait_for(Condition& condition) { co_await condition.wait(); }
+
+Task<> fill(Backend& backend, LogQuery query, LogFeed& feed) {
+  co_await first_of(backend.runtime.read_logs(std::move(query), feed), wait_for(backend.stopping));
   feed.close();
 }
 
@@ -60,7 +62,7 @@ Task<> send_logs(Request& request, http::Exchange& exchange) {
 
   LogFeed feed;
   Job filler;
-  filler.start(fill(request.runtime(), *query, feed));
+  filler.start(fill(request.backend, *query, feed));
   exchange.start_reply(200, {{"Content-Type", "application/x-ndjson"}});
   std::string text;  // Empty at first, so that the head goes out before any line has come.
   bool last = false;

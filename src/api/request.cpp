@@ -28,7 +28,7 @@ JsonObject respelled(const JsonObject& object) {
 Result<Json> parse_body(std::string_view text) {
   if (trim(text).empty()) return JsonObject();
   const auto json = parse_json(text);
-  if (!json) return fail(Fault::invalid, "the body is not JSON: {}", json.error().message);
+  if (!json) return fail(Fault::invalid, "the body is {}", json.error().message);
   if (!json->is_object()) return fail(Fault::invalid, "the body must be a JSON object");
   return respelled(json->get_object());
 }

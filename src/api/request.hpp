@@ -11,6 +11,7 @@ struct Backend {
   Runtime& runtime;
   loops::LoadChannel& load;
   std::string default_namespace;
+  Condition& stopping;
 };
 
 /// A management request that has passed authentication, with its body read.

@@ -103,6 +103,10 @@ Task<std::optional<Call::Setback>> Call::attempt(Lane::Seat& seat) {
   if (relay_.reply().status == 101 && !request.wants_websocket()) {
     co_return Setback{Setback::Kind::lost, "it switched protocols unasked"};
   }
+  if (relay_.reply().status == 502 && relay_.reply().headers.find(http::unsent_header)) {
+    seat->full_until = now_ + 2 * retry_pause;
+    co_return Setback{Setback::Kind::unreachable, "its server is not listening"};
+  }
   if (!turned_away(relay_.reply())) co_return std::nullopt;
   seat->full_until = now_ + retry_pause;
   co_await relay_.discard_reply(seat->connections);

@@ -89,7 +89,7 @@ Task<> Gateway::drain(Instant deadline) {
     for (const auto& worker : stage) worker->stop(deadline);
     while (!std::ranges::all_of(stage, &Worker::stopped)) co_await sleep_for(10ms);
   }
-  co_await control_.drain(std::min(deadline, after(4s)));  // Followed logs never end.
+  co_await control_.drain(std::min(deadline, after(4s)));
 }
 
 Task<> Gateway::handle(http::Exchange& exchange) {

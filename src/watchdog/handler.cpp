@@ -1,5 +1,6 @@
 #include "watchdog/handler.hpp"
 
+#include "net/http/relay.hpp"
 #include "watchdog/output.hpp"
 
 namespace davit::watchdog {
@@ -10,6 +11,14 @@ Task<> Call::refuse(int status, std::string_view message, std::string_view outpu
   response.body += output;
   // A 500 is the handler's own failure, which a queue must not retry as if it were the platform's.
   if (status != 500) response.headers.add("X-OpenFaaS-Internal", "of-watchdog");
+  return exchange.respond(std::move(response));
+}
+
+Task<> Call::refuse_as_unsent(std::string_view message) const {
+  say(message);
+  http::Response response = http::text_response(502, message);
+  response.headers.add("X-OpenFaaS-Internal", "of-watchdog");
+  response.headers.add(http::unsent_header, "true");
   return exchange.respond(std::move(response));
 }
 

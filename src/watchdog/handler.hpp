@@ -20,6 +20,7 @@ struct Call {
   Instant read_deadline() const { return read_limit.from(started); }
   /// Answers with an error of the watchdog's own. The function's `output` is sent but not logged.
   Task<> refuse(int status, std::string_view message, std::string_view output = {}) const;
+  Task<> refuse_as_unsent(std::string_view message) const;
   Task<> refuse_as_late(int status = 504) const;
   /// Answers for a request whose body could not be read.
   Task<> refuse_unread(const Error& error) const;

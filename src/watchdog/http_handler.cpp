@@ -37,8 +37,9 @@ class HttpHandler final : public Handler {
     if (const auto replied = co_await send(call, relay); !replied) {
       if (Clock::now() >= call.deadline()) co_return co_await call.refuse_as_late();
       if (const auto& unread = relay.caller_error()) co_return co_await call.refuse_unread(*unread);
-      co_return co_await call.refuse(
-          502, "no reply from the function's server: " + replied.error().message);
+      const std::string message = "no reply from the function's server: " + replied.error().message;
+      if (failed_with(replied, Fault::gone)) co_return co_await call.refuse_as_unsent(message);
+      co_return co_await call.refuse(502, message);
     }
 
     const Instant now = Clock::now();
@@ -46,6 +47,7 @@ class HttpHandler final : public Handler {
     for (const auto [name, value] : relay.reply().headers) {
       // Only the watchdog may say that a call was turned away unseen.
       const bool ours = equals_ignoring_case(name, "X-OpenFaaS-Internal") ||
+                        equals_ignoring_case(name, http::unsent_header) ||
                         equals_ignoring_case(name, "X-Duration-Seconds");
       if (!ours && http::is_end_to_end(relay.reply(), name)) http::append_header(head, name, value);
     }
@@ -113,6 +115,7 @@ class HttpHandler final : public Handler {
     }
   }
 
+  /// Fails with `gone` if the server is, and so the call may be tried on another replica.
   Task<Result<>> send(const Call& call, http::Relay& relay) {
     const http::Head& request = call.exchange.request();
     const bool repeatable = http::is_idempotent(request.method);
@@ -120,8 +123,9 @@ class HttpHandler final : public Handler {
       auto connection = pool_.take(call.started, repeatable ? 30s : 1s);
       if (!connection) {
         pool_.close_idle_since(call.started - 30s);
-        CO_TRY_LET(socket, co_await connect(call.deadline()));
-        connection = std::make_unique<http::Connection>(std::move(socket));
+        auto socket = co_await connect(call.deadline());
+        if (!socket) co_return fail(Fault::gone, "{}", socket.error().message);
+        connection = std::make_unique<http::Connection>(std::move(*socket));
       }
       const std::string& prefix = settings_.upstream.path;
       std::string& head = prefix.empty()

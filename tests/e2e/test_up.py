@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from callers import Callers
+from command_line import CommandLine
 from gateway_client import scale_labels
 from programs import DAVIT, REPOSITORY
 from traffic_contract import await_call_under_way, pools
@@ -98,6 +99,69 @@ def test_a_replica_that_dies_is_started_again(gateway):
     pid = gateway.call("fragile").json()["pid"]
     assert gateway.call("fragile", exit=1).status == 502
     eventually(lambda: gateway.call("fragile").json()["pid"] != pid)
+
+
+def test_calls_that_follow_a_crash_go_to_another_replica(gateway):
+    gateway.deploy("pair", labels=scale_labels(min=2))
+    assert gateway.call("pair", exit=1).status == 502
+    assert [gateway.call("pair").status for _ in range(6)] == [200] * 6
+
+
+def test_two_functions_cannot_share_a_fixed_port(gateway):
+    fields = {"env": {"upstream_url": "http://127.0.0.1:1"}, "labels": scale_labels(min=0)}
+    gateway.deploy("first", **fields)
+    reply = gateway.api("POST", "functions", gateway.spec("second", **fields))
+    assert (reply.status, "first" in reply.text) == (400, True)
+
+
+def test_a_static_function_never_serves_the_state_folder(gateway, tmp_path):
+    (tmp_path / "public").mkdir()
+    (tmp_path / "public/index.html").write_text("home")
+    gateway.deploy("site", env={"mode": "static"})
+    assert gateway.request("GET", "/function/site").text == "home"
+    assert gateway.request("GET", "/function/site/state/password").status == 404
+    for path in (".", "state", "public/../"):
+        reply = gateway.api(
+            "PUT", "functions", gateway.spec("site", env={"mode": "static", "static_path": path})
+        )
+        assert (reply.status, "password" in reply.text) == (400, True)
+
+
+def test_a_secret_that_is_removed_shows_in_the_status(gateway):
+    gateway.change("POST", "secrets", {"name": "key", "value": "v"})
+    gateway.deploy("needy", secrets=["key"])
+    gateway.change("DELETE", "secrets", {"name": "key"})
+    assert '"key"' in gateway.status("needy")["message"]
+
+
+def test_stopping_ends_followed_logs_in_good_order(start_up):
+    up = start_up()
+    up.gateway.deploy("talker")
+    follower = up.gateway.connect()
+    follower.request("GET", "/system/logs?name=talker&follow=true", headers=up.gateway.login)
+    stream = follower.getresponse()
+    up.stop()
+    assert b"listening" in stream.read()
+
+
+def test_one_pool_is_scaled_and_likely_mistakes_draw_warnings(gateway, tmp_path):
+    davit = CommandLine(tmp_path, gateway.url)
+    davit("login", "--password-stdin", stdin=gateway.password)
+    gateway.deploy("split", annotations=pools(a=1, b=1))
+    davit("scale", "split", "3", "--pool", "b")
+    assert [pool["replicas"] for pool in gateway.status("split")["pools"]] == [1, 3]
+
+    flags = [
+        "--fprocess",
+        'sh -c "a b"',
+        "--env",
+        "mode=htp",
+        "--label",
+        "com.openfaas.scale.min=0",
+    ]
+    result = davit("deploy", "--name", "odd", "--image", "x", *flags)
+    assert "asleep" in result.stdout
+    assert all(hint in result.stderr for hint in ("quotes do not group", 'did you mean "http"'))
 
 
 def test_an_update_that_cannot_start_leaves_the_old_replica_serving(gateway):

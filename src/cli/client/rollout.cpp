@@ -25,7 +25,10 @@ void note(Watched& function, const Result<Json>& status, const std::string& gate
     tell("error: {} is stalled: {}", name, View(*status)["message"].text());
     function.succeeded = false;
   } else if (status && is_settled(*status)) {
-    say("{} is ready ({}): {}/function/{}", name, ready_count(*status), gateway, name);
+    const bool asleep = View(*status)["replicas"].integer() == 0;
+    say("{} is {} ({}): {}/function/{}", name,
+        asleep ? "asleep, and untried until it is called" : "ready", ready_count(*status), gateway,
+        name);
     function.succeeded = true;
   } else if (std::string progress = status ? progress_of(*status) : status.error().message;
              progress != function.progress) {

@@ -9,6 +9,7 @@ struct ScaleOptions {
   ClientOptions client;
   std::string name;
   std::optional<int> replicas;
+  std::string pool;
   bool wait = false;
 };
 
@@ -17,9 +18,11 @@ Task<Result<Exit>> scale(const ScaleOptions& options) {
   if (replicas < 0) co_return wrong_usage("give the number of replicas, from 0 up");
   CO_TRY_LET(client, RestClient::create(options.client));
   const Key key = client.key_of(options.name);
+  JsonObject body{{"serviceName", key.name}, {"replicas", replicas}};
+  set_unless_empty(body, "pool", Json(options.pool));
   CO_TRY_LET(warnings, co_await client.change(
                            "POST", "/system/scale-function/" + http::percent_encode(key.name),
-                           key.ns, {{"serviceName", key.name}, {"replicas", replicas}}));
+                           key.ns, std::move(body)));
   tell_warnings(warnings);
   say("Scaled {} to {}", qualified_name(key), counted(replicas, "replica"));
   const bool done =
@@ -35,6 +38,7 @@ Command scale_command() {
       {"NAME", &options->name, "The function", Need::required},
       {"REPLICAS", &options->replicas, "How many; with 0 it sleeps until the next call"},
       {"-r,--replicas", &options->replicas, "The same, as a flag"},
+      {"--pool", &options->pool, "Only this pool of the function"},
       {"--wait", &options->wait, "Wait until they are ready"}};
   return {.name = "scale",
           .help = "Set a function's number of replicas",

@@ -104,7 +104,7 @@ Platform::Platform(const PlatformOptions& options, Doors doors, Runtime& runtime
                credentials.password),
       wakes_(runtime),
       scaler_(runtime, channel_, options.scaling),
-      management_({runtime, channel_, options.function_namespace}, credentials),
+      management_({runtime, channel_, options.function_namespace, stopping_}, credentials),
       metrics_server_(Loop::current(), std::bind_front(&Platform::serve_metrics, this)) {
   gateway_.start(std::move(doors.gateway), {std::bind_front(&api::Management::handle, &management_),
                                             std::bind_front(&loops::Orders::wake, &wakes_)});
@@ -120,6 +120,7 @@ Task<> Platform::drain() {
   for (const auto& [key, live] : runtime_.catalog().all()) {
     longest = std::max(longest, live->traffic.deadline);
   }
+  stopping_.notify_all();
   background_.start(leave_on_signal());
   co_await gateway_.drain(after(longest + max_wait_));
 }

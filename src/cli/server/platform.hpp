@@ -48,6 +48,7 @@ class Platform {
 
   Runtime& runtime_;
   Duration max_wait_;
+  Condition stopping_;
   gateway::Gateway gateway_;
   loops::LoadChannel channel_;
   loops::Orders wakes_;

@@ -163,6 +163,10 @@ std::optional<Definition> read_function(const Field& given, Form form, Key key) 
     spec["image"].error("{} is not an image's name: it holds a space", quote(function.image));
   }
   function.fprocess = spec[spelling.fprocess].text();
+  if (function.fprocess.contains(" \"") || function.fprocess.contains(" '")) {
+    spec[spelling.fprocess].warn(
+        "is cut at spaces with no shell, so quotes do not group; use a script");
+  }
   if (form != Form::resource) function.work_dir = spec[spelling.work_dir].text();
   function.environment = read_environment(spec[spelling.environment]);
   function.labels = read_labels(spec["labels"], function.key.name);

@@ -141,6 +141,13 @@ Scaling read_scaling(const Field& labels, const Field& annotations) {
 }
 
 Traffic read_traffic(const Field& environment) {
+  constexpr auto modes =
+      std::to_array<std::string_view>({"streaming", "serializing", "classic", "http", "static"});
+  if (const std::string mode = environment["mode"].text();
+      !mode.empty() && !is_listed(modes, mode)) {
+    if (const auto meant = nearest(mode, modes))
+      environment["mode"].warn("did you mean \"{}\"?", *meant);
+  }
   Traffic traffic;
   for (const auto* name : {"write_timeout", "exec_timeout"}) {  // The later one wins.
     if (const auto limit = read_limit(environment[name])) {

@@ -4,6 +4,9 @@
 
 namespace davit::http {
 
+/// On a watchdog's error, says that the handler has had none of the call.
+constexpr std::string_view unsent_header = "X-Davit-Unsent";
+
 /// Carries one request to a server and its reply back, both at once and through bounded buffers.
 /// The start of the body is kept, so that the request can be tried on another server.
 ///

@@ -1,5 +1,7 @@
 #include "runtime/local/launch.hpp"
 
+#include "net/http/url.hpp"
+
 namespace davit::local {
 
 Result<Launch> plan_launch(const openfaas::Definition& definition,
@@ -29,9 +31,16 @@ Result<Launch> plan_launch(const openfaas::Definition& definition,
         "fprocess: davit up runs commands, not images; set fprocess (envProcess in the REST "
         "API, spec.handler in a Function) to the one that handles calls");
   }
-  if (mode == "static") environment.emplace("static_path", ".");
-  launch.exclusive = mode == "http" && (is_set("upstream_url") || is_set("http_upstream_url"));
-  launch.needs_upstream_port = mode == "http" && !launch.exclusive;
+  if (mode == "static") environment.emplace("static_path", "public");
+  const bool has_upstream =
+      mode == "http" && (is_set("upstream_url") || is_set("http_upstream_url"));
+  if (has_upstream) {
+    const auto url = http::parse_url(
+        lookup(environment, is_set("http_upstream_url") ? "http_upstream_url" : "upstream_url"));
+    if (!url) return fail_while("upstream_url", url.error());
+    launch.fixed_port = url->address.port;
+  }
+  launch.needs_upstream_port = mode == "http" && !has_upstream;
   return launch;
 }
 
@@ -56,7 +65,7 @@ Strings unhonoured(const openfaas::Definition& definition, const Launch& launch)
     warnings.push_back(fmt::format("secrets are in the folder $secret_mount_path, not in {}",
                                    workload.secrets_path));
   }
-  if (launch.exclusive) {
+  if (launch.fixed_port) {
     warnings.emplace_back(
         "upstream_url fixes the port, so only one replica runs; leave it out and listen on $PORT");
   }

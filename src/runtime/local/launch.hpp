@@ -11,8 +11,8 @@ struct Launch {
   Path folder;
   std::string ready_path;
   Duration grace{};
-  bool needs_upstream_port = false;  // Each replica's server is told a free port.
-  bool exclusive = false;            // Its server has a fixed port, so only one can run.
+  bool needs_upstream_port = false;         // Each replica's server is told a free port.
+  std::optional<std::uint16_t> fixed_port;  // Of its server, so only one replica can run.
   StringMap annotations;  // Only so that a change restarts the replicas, as it does pods.
 
   bool operator==(const Launch&) const = default;

@@ -40,6 +40,19 @@ void allow_one_replica(Workload& workload) {
   workload.pools.assign(1, {});
 }
 
+/// Calls need no password, and the state folder holds it.
+Result<> check_not_served(const Path& state_folder, const Launch& launch) {
+  if (lookup(launch.environment, "mode") != "static") return {};
+  std::error_code ignored;
+  const Path served = weakly_canonical(
+      absolute(launch.folder / lookup(launch.environment, "static_path"), ignored) / "", ignored);
+  const Path within = weakly_canonical(state_folder, ignored).lexically_relative(served);
+  if (within.empty() || *within.begin() == "..") return {};
+  return fail(Fault::invalid,
+              "static_path: {} holds the state folder, and would publish the password",
+              quote(served.string()));
+}
+
 Task<> see_off(std::unique_ptr<Supervisor> supervisor) { co_await supervisor->retire(); }
 
 }  // namespace
@@ -54,7 +67,17 @@ Result<LocalRuntime::Record> LocalRuntime::prepare(const openfaas::Function& fun
                                    quote(launch.folder.string())));
     launch.folder.clear();
   }
-  if (launch.exclusive) allow_one_replica(definition.workload);
+  TRY(check_not_served(settings_.state_folder, launch));
+  for (const auto& [other, deployed] : functions_) {
+    if (launch.fixed_port && other != function.key &&
+        deployed.record.wish.launch.fixed_port == launch.fixed_port) {
+      return fail(
+          Fault::invalid,
+          "upstream_url: the function {} has the port {} already; leave it out and listen on $PORT",
+          to_string(other), *launch.fixed_port);
+    }
+  }
+  if (launch.fixed_port) allow_one_replica(definition.workload);
   Counts counts =
       counts_after_edit(definition.workload, previous != nullptr ? &previous->wish : nullptr);
   return Record{function,
@@ -87,8 +110,14 @@ Task<> LocalRuntime::stop(Instant deadline) {
 }
 
 openfaas::FunctionState LocalRuntime::state_of(const Record& record) const {
-  return {record.function, record.created, *catalog_.find(record.function.key), std::nullopt,
-          record.warnings};
+  const Key& key = record.function.key;
+  openfaas::FunctionState state{record.function, record.created, *catalog_.find(key), std::nullopt,
+                                record.warnings};
+  for (const std::string& name : record.function.secrets) {
+    if (!secrets_.contains({key.ns, name}))
+      state.stall = {"SecretMissing", secret_is_missing({key.ns, name}).error().message};
+  }
+  return state;
 }
 
 Task<Result<std::vector<openfaas::FunctionState>>> LocalRuntime::functions(std::string ns) {
@@ -145,7 +174,7 @@ Task<Result<>> LocalRuntime::scale(ScaleOrder order) {
   if (order.from && before != *order.from) {
     co_return fail(Fault::conflict, "someone else has set the count to {}", before);
   }
-  if (record.wish.launch.exclusive && order.to > 1) {
+  if (record.wish.launch.fixed_port && order.to > 1) {
     co_return fail(Fault::invalid, "replicas: upstream_url fixes the port, so only one can run");
   }
   // A full disk must not keep a function from waking.

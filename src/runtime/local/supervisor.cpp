@@ -74,7 +74,8 @@ void Supervisor::converge(const std::map<std::string, int>& calls_in_flight) {
   const LiveWorkload live = describe();
   const auto is_complete = [](const LivePool& pool) { return pool.available >= pool.desired; };
   for (const LivePool& pool : live.pools) {
-    if (pool.retiring && (wish_.launch.exclusive || std::ranges::all_of(live.pools, is_complete))) {
+    if (pool.retiring &&
+        (wish_.launch.fixed_port || std::ranges::all_of(live.pools, is_complete))) {
       trim_to(serving(pool.name), 0, {});
     }
   }
@@ -83,7 +84,7 @@ void Supervisor::converge(const std::map<std::string, int>& calls_in_flight) {
 
 void Supervisor::converge_pool(const Pool& pool,
                                const std::map<std::string, int>& calls_in_flight) {
-  const bool exclusive = wish_.launch.exclusive;
+  const bool exclusive = wish_.launch.fixed_port.has_value();
   const auto wanted = static_cast<std::size_t>(wish_.counts[pool.name]);
   Members current;
   Members old;
