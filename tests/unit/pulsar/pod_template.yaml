@@ -106,4 +106,3 @@ spec:
         name: f
         namespace: ns
     nodeTaintsPolicy: Honor
-  replicas: 1
