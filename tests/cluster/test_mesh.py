@@ -8,7 +8,7 @@ import yaml
 from cluster import SYSTEM, apply, get, kubectl, run, writes_by_davit
 from command_line import shared
 from gitops import AS_GITOPS, health, syncing
-from mesh_manifests import component, flags_of, manifest, spec
+from mesh_manifests import API_VERSION, component, flags_of, manifest, spec
 from mesh_objects import add_pulsar_config, ask_pod, await_ready, conditions, count, pods, told
 from objects import HOSTNAME, name_of, profile
 from programs import DAVIT
@@ -235,6 +235,23 @@ def test_adopting_keeps_the_count_and_immutable_fields_and_rolls_once():
     assert "STALE" not in json.dumps(adopted)
     assert len(get("controllerrevisions", "-l", "name=old")) == 2
     assert get("hpa", "old-function")["spec"]["scaleTargetRef"]["kind"] == "StatefulSet"
+
+
+def test_a_vpa_is_made_once_its_crd_is_there_and_goes_with_its_setting():
+    [crds] = shared("crds/vpa").glob("*.yaml")
+    vpa = {"updatePolicy": {"updateMode": "Off"}}
+    apply(component("sized", replicas=0, pod={"vpa": vpa}))
+    assert "lacks its CRD" in told("sized", "Warnings")
+    run("kubectl", "create", "-f", crds)
+    try:
+        await_ready("sized")
+        [made] = get("verticalpodautoscalers.autoscaling.k8s.io")
+        target = {"apiVersion": API_VERSION, "kind": "Function", "name": "sized"}
+        assert made["spec"] == vpa | {"targetRef": target}
+        apply(component("sized", replicas=0))
+        eventually(lambda: not get("verticalpodautoscalers.autoscaling.k8s.io"))
+    finally:
+        run("kubectl", "delete", "-f", crds)
 
 
 def test_a_cleanup_that_fails_is_told_and_does_not_block_deletion():
