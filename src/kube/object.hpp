@@ -10,6 +10,7 @@ namespace davit::kube {
 /// An object as the API server gave it. It never changes, so it may be held across a wait.
 using Object = std::shared_ptr<const Json>;
 
+inline Object share(Json object) { return std::make_shared<const Json>(std::move(object)); }
 inline View view_of(const Object& object) { return object ? View(*object) : View(); }
 
 inline Key key_of(View object) {

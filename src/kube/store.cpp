@@ -29,7 +29,7 @@ std::vector<Object> Store::group(const Key& key) const {
 
 void Store::put(Json object) {
   const Key key = key_of(object);
-  announce(swap(key, std::make_shared<const Json>(std::move(object))));
+  announce(swap(key, share(std::move(object))));
 }
 
 void Store::erase(const Key& key) { announce(swap(key, nullptr)); }
@@ -43,7 +43,7 @@ void Store::replace(std::string_view ns, std::vector<Json> objects) {
   for (Json& object : objects) {
     const Key key = key_of(object);
     if (vanished.erase(key) > 0 && version_of(*find(key)) == version_of(object)) continue;
-    changes.push_back(swap(key, std::make_shared<const Json>(std::move(object))));
+    changes.push_back(swap(key, share(std::move(object))));
   }
   for (const Key& key : vanished) changes.push_back(swap(key, nullptr));
   for (const Change& change : changes) announce(change);

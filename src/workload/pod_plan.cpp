@@ -8,10 +8,6 @@
 namespace davit {
 namespace {
 
-JsonObject& main_container(JsonObject& pod) {
-  return array_at(pod, "containers").front().get_object();
-}
-
 /// A shared Profile cannot know the container's name, so one with no name stands for it.
 JsonObject addressed_to(JsonObject patch, const Json& container_name) {
   if (Json* containers = patch.if_contains("containers");

@@ -17,6 +17,11 @@ struct PodPlan {
   std::vector<Constraint> constraints;  // With the Profiles' node selectors.
 };
 
+/// The user's own container.
+inline JsonObject& main_container(JsonObject& pod) {
+  return array_at(pod, "containers").front().get_object();
+}
+
 /// Every placement rule is in the result, or is the reason for the error.
 Result<PodPlan> plan_pods(const Workload& workload, const Pool& pool, const Profiles& profiles);
 

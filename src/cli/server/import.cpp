@@ -34,7 +34,7 @@ Task<Result<Exit>> import_functions(const ImportOptions& options) {
   JsonArray objects;
   Exit exit = Exit::done;
   for (const View deployment : deployments) {
-    if (!kube::annotation_of(deployment, kubernetes::applied_annotation).empty()) continue;
+    if (kubernetes::is_applied_by_davit(deployment)) continue;
     auto [as_found, function, profile] =
         openfaas::import_deployment(deployment, options.system_namespace);
     if (const auto checked = openfaas::define(function); !checked) {

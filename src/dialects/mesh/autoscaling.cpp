@@ -9,8 +9,7 @@ namespace {
 Json utilisation_metric(const Component& component, std::string_view resource,
                         std::int64_t percent) {
   const auto amount = [&](std::string_view side) {
-    const View given = component["resources"][side][resource];
-    return parse_quantity(given.text()).value_or(given.number());
+    return quantity_of(component["resources"][side][resource]).value_or(0);
   };
   if (amount("requests") > 0 && amount("limits") > 0) {
     constexpr double rounding_error = 1e-6;

@@ -32,8 +32,7 @@ std::string unless(std::string_view first, std::string name) {
 }
 
 double requested(const Component& component, std::string_view resource) {
-  const View amount = component["resources"]["requests"][resource];
-  return parse_quantity(amount.text()).value_or(amount.number());
+  return quantity_of(component["resources"]["requests"][resource]).value_or(0);
 }
 
 JsonObject crypto_spec(View config) {

@@ -140,7 +140,7 @@ class Launcher {
     }
     add("-XX:MaxRAMPercentage=70");
     const View limit = spec_["resources"]["limits"]["memory"];
-    if (const double bytes = parse_quantity(limit.text()).value_or(limit.number()); bytes > 0) {
+    if (const double bytes = quantity_of(limit).value_or(0); bytes > 0) {
       add(fmt::format("-XX:MaxDirectMemorySize={}", static_cast<std::int64_t>(bytes) / 5));
     }
     add("-XX:+UseG1GC -XX:+ExitOnOutOfMemoryError");

@@ -64,7 +64,7 @@ Task<Result<Applier::Child>> Applier::locate(const kube::Resource& resource, kub
   // The store has only labelled objects, and may be behind. Neither will do before a takeover.
   auto live = co_await cluster_.api.get(resource.path(child.key()));
   if (!live && live.error().fault != Fault::not_found) co_return std::unexpected(live.error());
-  child.live = live ? std::make_shared<const Json>(std::move(*live)) : nullptr;
+  child.live = live ? kube::share(std::move(*live)) : nullptr;
   child.claim = claim_on(kube::view_of(child.live), workload_, owner_uid_);
   co_return child;
 }
@@ -100,7 +100,7 @@ Task<Result<>> Applier::write(Child& child) {
   if (child.live && is_current(wanted, *child.live)) co_return {};
   auto written = co_await cluster_.api.apply(child.resource->path(child.key()), wanted);
   if (!written) co_return std::unexpected(written.error());
-  child.live = std::make_shared<const Json>(std::move(*written));
+  child.live = kube::share(std::move(*written));
   co_await child.store->catch_up_with(*child.live);
   co_return {};
 }

@@ -15,10 +15,6 @@ bool is_zero(View value) {
   return value.items().empty() && value.text().empty() && value.number() == 0 && !value.flag();
 }
 
-std::optional<double> quantity_of(View value) {
-  return value.json().is_number() ? value.number() : parse_quantity(value.text());
-}
-
 bool holds_quantities(std::string_view key) {
   return key == "limits" || key == "requests" || key == "overhead" || key == "sizeLimit" ||
          key == "divisor" || key == "target";

@@ -61,7 +61,7 @@ Task<Result<FunctionController::Outcome>> FunctionController::converge(View obje
 
   // Where a pool and a function want one name and neither has it yet, the function gets it.
   const bool has_pools = !workload.pools.front().name.empty();
-  if (const auto apart = tracker_.check_name(workload); !apart && has_pools) {
+  if (const auto apart = has_pools ? tracker_.check_name(workload) : Result<>(); !apart) {
     co_return Outcome{Stall{"NameTaken", apart.error().message}, {10s}};
   }
 

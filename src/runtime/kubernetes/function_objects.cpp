@@ -9,8 +9,6 @@ namespace {
 // A change is stored either way. Waiting lets the next read show the count that it leads to.
 constexpr Duration patience_with_leader = 3s;
 
-kube::Object share(Json object) { return std::make_shared<const Json>(std::move(object)); }
-
 }  // namespace
 
 openfaas::FunctionState FunctionObjects::state_of(View object,
@@ -34,7 +32,7 @@ Task<Result<std::vector<openfaas::FunctionState>>> FunctionObjects::list(std::st
     const Key function = cluster_.children.sets.group_of(live);
     kube::Object known = cluster_.children.sets.find(kube::key_of(live));
     const bool same = known && kube::version_of(*known) == kube::version_of(live);
-    deployments[function].push_back(same ? std::move(known) : share(std::move(live)));
+    deployments[function].push_back(same ? std::move(known) : kube::share(std::move(live)));
   }));
 
   std::vector<openfaas::FunctionState> states;
@@ -50,7 +48,7 @@ Task<Result<openfaas::FunctionState>> FunctionObjects::get(Key key) {
   const StringMap own = {
       {"labelSelector", fmt::format("{}={}", openfaas::function_label, key.name)}};
   CO_TRY(co_await cluster_.api.list(kube::deployments.collection(key.ns), own, [&](Json live) {
-    deployments.push_back(share(std::move(live)));
+    deployments.push_back(kube::share(std::move(live)));
   }));
   co_return state_of(object, std::move(deployments));
 }

@@ -152,8 +152,11 @@ FunctionTracker::Assessment FunctionTracker::assess(View object,
   // What is asked for is shown, but calls and scaling follow what runs.
   const bool was_applied = !stall || stall->reason == overdue_reason;
   const auto running = was_applied ? std::nullopt : last_good(key, deployments);
-  openfaas::Definition definition = reading.definition.value_or(running.value_or(
-      openfaas::Definition{{.key = key, .image = object["spec"]["image"].string()}, {.key = key}}));
+  if (!reading.definition) {
+    reading.definition = running.value_or(openfaas::Definition{
+        {.key = key, .image = object["spec"]["image"].string()}, {.key = key}});
+  }
+  openfaas::Definition& definition = *reading.definition;
   Observation seen = observe(running ? running->workload : definition.workload,
                              {std::move(deployments), cluster_.children.pods.group(key),
                               cluster_.nodes, cluster_.children.autoscalers});

@@ -1,6 +1,5 @@
 #include "runtime/kubernetes/kubernetes_runtime.hpp"
 
-#include "base/log.hpp"
 #include "runtime/kubernetes/function_controller.hpp"
 #include "runtime/kubernetes/namespaces.hpp"
 #include "runtime/kubernetes/pod_logs.hpp"
@@ -54,12 +53,8 @@ Task<Result<>> KubernetesRuntime::scale(ScaleOrder order) {
                                                 order.from, order.to));
   tracker_.flush();
 
-  const auto claims = tracker_.claims(order.key);
-  if (before != order.to && !claims.empty()) {
-    const std::string message = describe(order, before);
-    log::info("{}: {}", to_string(order.key), message);
-    cluster_.recorder.record(function_resource, *claims.front(), kube::Recorder::Type::normal,
-                             order.reason, message);
+  if (const auto claims = tracker_.claims(order.key); !claims.empty()) {
+    record_scaling(cluster_.recorder, function_resource, *claims.front(), order, before);
   }
   co_return {};
 }

@@ -29,10 +29,6 @@ JsonObject named(std::string_view name) {
   return reference;
 }
 
-JsonObject& main_container(JsonObject& pod) {
-  return array_at(pod, "containers").front().get_object();
-}
-
 void add_secrets(JsonObject& pod, const Workload& workload, const RenderOptions& options) {
   JsonArray sources;
   for (const std::string& name : workload.secrets) {

@@ -43,6 +43,14 @@ Task<Result<int>> set_replica_count(kube::Api& api, Family& family, Key set,
   }
 }
 
+void record_scaling(kube::Recorder& recorder, const kube::Resource& resource, View owner,
+                    const ScaleOrder& order, int before) {
+  if (before == order.to) return;
+  const std::string message = describe(order, before);
+  log::info("{}: {}", to_string(order.key), message);
+  recorder.record(resource, owner, kube::Recorder::Type::normal, order.reason, message);
+}
+
 Task<Result<>> hand_over_zero(kube::Api& api, const kube::Resource& resource, Key set) {
   JsonObject object{{"apiVersion", resource.api_version}, {"kind", resource.kind}};
   object_at(object, "metadata")["name"] = set.name;

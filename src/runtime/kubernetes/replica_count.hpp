@@ -1,6 +1,8 @@
 #pragma once
 
+#include "kube/recorder.hpp"
 #include "runtime/kubernetes/family.hpp"
+#include "runtime/runtime.hpp"
 
 namespace davit::kubernetes {
 
@@ -8,6 +10,10 @@ namespace davit::kubernetes {
 /// fails with `conflict` if someone has set another. Returns the count that it had.
 Task<Result<int>> set_replica_count(kube::Api& api, Family& family, Key set,
                                     std::optional<int> from, int to);
+
+/// Tells of an order that has changed a count from `before`, in the log and in an Event on `owner`.
+void record_scaling(kube::Recorder& recorder, const kube::Resource& resource, View owner,
+                    const ScaleOrder& order, int before);
 
 /// Gives a count of 0 a second manager, so that it stays when Davit stops applying it.
 Task<Result<>> hand_over_zero(kube::Api& api, const kube::Resource& resource, Key set);

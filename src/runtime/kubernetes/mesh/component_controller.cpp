@@ -210,11 +210,8 @@ Task<Result<>> ComponentController::report(const Subject& subject,
 Task<Result<>> ComponentController::scale(ScaleOrder order) {
   CO_TRY_LET(before, co_await set_replica_count(mesh_.cluster.api, mesh_.children, order.key,
                                                 order.from, order.to));
-  if (const Subject subject = find(order.key); subject.object && before != order.to) {
-    const std::string message = describe(order, before);
-    log::info("{}: {}", to_string(order.key), message);
-    mesh_.cluster.recorder.record(subject.store->resource, *subject.object,
-                                  kube::Recorder::Type::normal, order.reason, message);
+  if (const Subject subject = find(order.key); subject.object) {
+    record_scaling(mesh_.cluster.recorder, subject.store->resource, *subject.object, order, before);
   }
   co_return {};
 }

@@ -112,7 +112,7 @@ Task<Result<kube::Object>> MeshController::apply(View owner, const mesh::Entry& 
   }
   CO_TRY_LET(written, co_await api.apply(path, wanted));
   co_await store.objects.catch_up_with(written);
-  co_return std::make_shared<const Json>(std::move(written));
+  co_return kube::share(std::move(written));
 }
 
 Task<Result<>> MeshController::remove_others(View owner, std::span<const mesh::Entry> entries) {
