@@ -20,7 +20,8 @@ from programs import DAVIT, REPOSITORY
 from waiting import eventually
 
 ROUTES = REPOSITORY / "tests/routes"
-ENVIRONMENT = os.environ | {"GREETING": "ahoy", "TZ": "UTC", "LC_ALL": "C.UTF-8"}
+# Little is passed on, since a variable such as PORT would win over the property of that name.
+ENVIRONMENT = {"PATH": os.environ["PATH"], "GREETING": "ahoy", "TZ": "UTC", "LC_ALL": "C.UTF-8"}
 
 
 class StartFailed(Exception):
