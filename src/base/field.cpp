@@ -11,19 +11,14 @@ std::string to_string(const Problem& problem) {
                      problem.severity == Severity::error ? "error" : "warning", problem.message);
 }
 
-void Problems::add(Severity severity, Position at, std::string message) {
-  if (severity == Severity::error) {
+void Problems::add(Problem problem) {
+  if (problem.severity == Severity::error) {
     ++error_count_;
-    last_error_ = message;
+    last_error_ = problem.message;
   }
   // Reading one field in two ways must not tell of its fault twice.
   const auto recent = std::span(all_).last(std::min<std::size_t>(all_.size(), 32));
-  if (std::ranges::any_of(recent, [&](const Problem& known) {
-        return known.at == at && known.message == message && known.file == file_;
-      })) {
-    return;
-  }
-  all_.push_back({severity, file_, at, std::move(message)});
+  if (std::ranges::find(recent, problem) == recent.end()) all_.push_back(std::move(problem));
 }
 
 Strings Problems::messages(Severity severity) const {
@@ -194,8 +189,13 @@ std::optional<std::size_t> Field::one_of(std::initializer_list<std::string_view>
       fmt::format("one of {}", fmt::join(words, ", ")));
 }
 
+Problem Field::problem(Severity severity, std::string_view message) const {
+  return {severity, problems_->file(), at_,
+          fmt::format("{}{}{}", path_, path_.empty() ? "" : ": ", message)};
+}
+
 void Field::report(Severity severity, Position at, std::string_view message) const {
-  problems_->add(severity, at, fmt::format("{}{}{}", path_, path_.empty() ? "" : ": ", message));
+  problems_->add(severity, at, problem(severity, message).message);
 }
 
 void Field::wrong_type(std::string_view expected) const {

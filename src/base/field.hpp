@@ -18,6 +18,8 @@ struct Problem {
   std::string file;
   Position at;
   std::string message;  // Starts with the path of the field, if there is one.
+
+  bool operator==(const Problem&) const = default;
 };
 
 /// `file:line:column: error: message`, or as much of the place as is known.
@@ -27,7 +29,11 @@ std::string to_string(const Problem& problem);
 class Problems {
  public:
   void set_file(std::string file) { file_ = std::move(file); }
-  void add(Severity severity, Position at, std::string message);
+  const std::string& file() const { return file_; }
+  void add(Severity severity, Position at, std::string message) {
+    add({severity, file_, at, std::move(message)});
+  }
+  void add(Problem problem);
 
   const std::vector<Problem>& all() const { return all_; }
   std::size_t error_count() const { return error_count_; }
@@ -90,6 +96,9 @@ class Field {
   std::optional<Duration> duration() const;
   /// The index of the value among `words`.
   std::optional<std::size_t> one_of(std::initializer_list<std::string_view> words) const;
+
+  /// A problem with this value, for a caller that decides later whether to tell of it.
+  Problem problem(Severity severity, std::string_view message) const;
 
   template <class... Args>
   void error(fmt::format_string<Args...> text, Args&&... args) const {

@@ -92,15 +92,6 @@ View View::find(std::string_view key, std::string_view value) const {
   return {};
 }
 
-Result<Json> parse_json(std::string_view text, std::size_t max_depth) {
-  boost::json::parse_options options;
-  options.max_depth = max_depth;
-  boost::json::error_code error;
-  Json json = boost::json::parse(text, error, {}, options);
-  if (error) return fail(Fault::invalid, "not valid JSON: {}", error.message());
-  return json;
-}
-
 std::string to_string(const Json& json) { return boost::json::serialize(json); }
 
 std::map<std::string_view, View> sorted_members(View object) {

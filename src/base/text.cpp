@@ -162,6 +162,11 @@ std::optional<std::string_view> nearest(std::string_view word,
   return best;
 }
 
+std::string with_hint(std::string_view word, std::span<const std::string_view> candidates) {
+  const auto meant = nearest(word, candidates);
+  return meant ? fmt::format("{} (did you mean \"{}\"?)", quote(word), *meant) : quote(word);
+}
+
 std::uint64_t stable_hash(std::string_view text) {
   std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
   for (const unsigned char c : text) hash = (hash ^ c) * 0x100000001B3;

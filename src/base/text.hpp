@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -29,6 +30,10 @@ constexpr bool equals_ignoring_case(std::string_view a, std::string_view b) {
     if (to_lower(a[i]) != to_lower(b[i])) return false;
   }
   return true;
+}
+
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
 }
 
 std::string lowercase(std::string_view text);
@@ -67,6 +72,9 @@ std::string mend_utf8(std::string_view text);
 /// The candidate that `word` is most likely a misspelling of.
 std::optional<std::string_view> nearest(std::string_view word,
                                         std::span<const std::string_view> candidates);
+
+/// `word` in quotes, and after it the candidate that may have been meant.
+std::string with_hint(std::string_view word, std::span<const std::string_view> candidates);
 
 /// A hash that is the same in every process and release. It is not for secrets.
 std::uint64_t stable_hash(std::string_view text);

@@ -1,6 +1,6 @@
 #include "pulsar/admin.hpp"
 
-#include "pulsar/pattern.hpp"
+#include "base/pattern.hpp"
 
 namespace davit::pulsar {
 namespace {

@@ -1,6 +1,6 @@
+#include "base/pattern.hpp"
 #include "dialects/mesh/to_workload.hpp"
 #include "pulsar/admin.hpp"
-#include "pulsar/pattern.hpp"
 #include "runtime/kubernetes/pod_inputs.hpp"
 #include "runtime/kubernetes/render.hpp"
 #include "support.hpp"
