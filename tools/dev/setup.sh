@@ -64,12 +64,16 @@ need_compiler() {
   [[ -z $CLANG ]] || return 0
   choose_clang
   need_packages mold ccache ninja-build cmake libboost1.81-dev libssl-dev libyaml-dev libfmt-dev \
-    libspdlog-dev libcli11-dev libsqlite3-dev libpcre2-dev zlib1g-dev
+    libspdlog-dev libcli11-dev libsqlite3-dev libpcre2-dev zlib1g-dev libcctz-dev libjq-dev \
+    librdkafka-dev tzdata
 }
 
 need_test_libraries() {
   need_packages "libclang-rt-$CLANG-dev" libgtest-dev libgmock-dev librapidcheck-dev
 }
+
+# For the slow tier's peers, and their images.
+need_java() { need_packages busybox-static maven openjdk-17-jdk-headless; }
 
 need_python() {
   if cmp -s tests/requirements.txt "$VENV/requirements.txt"; then return; fi

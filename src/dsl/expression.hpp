@@ -1,0 +1,95 @@
+#pragma once
+
+#include <variant>
+
+#include "dsl/value.hpp"
+
+namespace davit::dsl {
+
+/// Reads something of the exchange or its surroundings. The comments name the arguments.
+enum class Lookup : std::uint8_t {
+  body,
+  header,  // name
+  headers,
+  property,  // name
+  variable,  // name
+  variables,
+  route_id,
+  exchange_id,
+  exception,
+  exception_message,
+  environment,  // name
+  setting,      // key, [default]
+  hostname,
+  uuid,
+  random,  // least, bound
+  now,     // pattern, [zone]
+  file,    // one of `file_facts`
+  jq,      // program, input
+};
+
+/// Of the variables that all exchanges share.
+constexpr std::string_view global_prefix = "global:";
+
+constexpr std::array<std::string_view, 11> file_facts = {
+    "name", "name.ext",      "name.noext", "onlyname", "onlyname.noext", "ext", "parent",
+    "path", "absolute.path", "length",     "size"};
+
+/// Works on its first argument, and gives null if that is null.
+enum class Method : std::uint8_t {
+  convert,  // the number of a Type
+  get,      // key or index
+  upper,
+  lower,
+  trim,
+  size,
+  is_empty,
+  substring,  // from, [to]
+  contains,
+  starts_with,
+  ends_with,
+  equals,
+  index_of,
+  replace,      // text, replacement
+  replace_all,  // pattern, replacement
+  split,        // pattern
+  tokenize,     // pattern, whether to skip the first
+  add,          // number
+};
+
+enum class Operator : std::uint8_t {
+  join,
+  negate,
+  both,
+  either,
+  choose,  // condition, if true, if false
+  equal,
+  equal_ignoring_case,
+  less,
+  greater,
+  at_most,
+  at_least,
+  contains,
+  contains_ignoring_case,
+  starts_with,
+  ends_with,
+  matches,
+  among,
+  in_range,
+};
+
+/// An expression of any language: a constant, or a call.
+struct Expression {
+  std::variant<Value, Lookup, Method, Operator> what;
+  std::vector<Expression> arguments;
+
+  /// Null unless it is one.
+  const Value* constant() const { return std::get_if<Value>(&what); }
+};
+
+inline Expression converted(Expression expression, Type type) {
+  return {Method::convert,
+          {std::move(expression), {Value(std::int64_t{std::to_underlying(type)})}}};
+}
+
+}  // namespace davit::dsl

@@ -1,0 +1,167 @@
+#pragma once
+
+#include "base/field.hpp"
+#include "dsl/endpoint.hpp"
+#include "dsl/expression.hpp"
+
+// Routes as data, with their placeholders resolved and their Kamelets made into routes.
+namespace davit::dsl {
+
+enum class Level : std::uint8_t { trace, debug, info, warn, error, off };
+constexpr std::array<std::string_view, 6> level_names = {"TRACE", "DEBUG", "INFO",
+                                                         "WARN",  "ERROR", "OFF"};
+
+inline std::optional<Level> level_named(std::string_view name) {
+  const auto* found = std::ranges::find(level_names, uppercase(name));
+  if (found == level_names.end()) return std::nullopt;
+  return static_cast<Level>(found - level_names.begin());
+}
+
+struct Step;
+using Steps = std::vector<Step>;
+
+enum class Slot : std::uint8_t { body, header, property, variable };
+
+struct Set {
+  Slot slot;
+  Expression name;
+  Expression value;
+};
+
+struct Remove {
+  Slot slot;
+  std::string pattern;  // A name, a prefix with * after it, or a regular expression.
+  std::string except;
+  bool exact = false;
+};
+
+struct Log {
+  Expression message;
+  Level level = Level::info;
+  std::string logger;
+};
+
+struct Send {
+  std::size_t target;  // Among the program's producers.
+  std::optional<bool> expects_reply;
+};
+
+/// `toD`, and `wireTap`, which sends a copy and does not wait.
+struct SendDynamic {
+  Expression uri;
+  std::vector<std::pair<std::string, Expression>> parameters;
+  bool taps = false;
+  bool ignore_invalid = false;
+};
+
+struct Branch {
+  Expression condition;
+  Steps steps;
+};
+
+/// Also a `filter`, which has one branch, and a `pipeline`, which has none.
+struct Choice {
+  std::vector<Branch> branches;
+  Steps otherwise;
+};
+
+struct Split {
+  Expression parts;
+  std::optional<std::string> delimiter;
+  bool streaming = false;
+  bool stop_on_exception = false;
+  Steps steps;
+};
+
+struct Multicast {
+  bool stop_on_exception = false;
+  Steps steps;
+};
+
+struct Loop {
+  Expression count;  // Or the condition.
+  bool do_while = false;
+  Steps steps;
+};
+
+struct Catch {
+  std::vector<std::string_view> types;
+  std::optional<Expression> condition;
+  Steps steps;
+};
+
+struct Try {
+  Steps steps;
+  std::vector<Catch> catches;
+  Steps finally;
+};
+
+struct Throw {
+  std::string_view type;
+  Expression message;
+};
+
+struct Delay {
+  Expression milliseconds;
+};
+
+struct Stop {};
+
+struct Marshal {
+  bool pretty = false;
+};
+
+struct Unmarshal {
+  bool allow_null = false;
+};
+
+struct Step {
+  std::variant<Set, Remove, Log, Send, SendDynamic, Choice, Split, Multicast, Loop, Try, Throw,
+               Delay, Stop, Marshal, Unmarshal>
+      action;
+};
+
+struct Redelivery {
+  std::int64_t most = 0;  // Below 0, there is no end.
+  Duration delay = 1s;
+  double multiplier = 1;
+  Duration longest_delay = 60s;
+};
+
+/// What a message is put back to, before it is handed to whatever handles its failure.
+enum class Original : std::uint8_t { nothing, body, message };
+
+struct OnException {
+  Catch clause;
+  std::optional<Expression> handled;
+  std::optional<Expression> continued;
+  std::optional<Redelivery> redelivery;
+  Original original = Original::nothing;
+};
+
+struct ErrorHandler {
+  bool enabled = true;
+  std::optional<Send> dead_letters;
+  Redelivery redelivery;
+  Original original = Original::nothing;
+};
+
+struct Route {
+  std::string id;
+  Endpoint from;
+  Steps steps;
+  ErrorHandler error_handler;
+  std::vector<std::shared_ptr<const OnException>> on_exception;
+};
+
+struct Program {
+  std::vector<Route> routes;
+  std::vector<Endpoint> producers;
+  std::size_t kamelet_uses = 0;
+  /// Only the engine can compile these. Each has the start of the error to give if it cannot.
+  std::vector<std::pair<std::string, Problem>> jq_programs;
+  /// What the engine lacks. Unless this is empty, the routes are not whole and must not be run.
+  std::vector<Problem> needs_jvm;
+};
+
+}  // namespace davit::dsl

@@ -1,0 +1,161 @@
+// The entries at the top of a source.
+
+#include "dsl/reader.hpp"
+#include "dsl/settings.hpp"
+
+namespace davit::dsl {
+namespace {
+
+/// How routes deal with failures: those of one source, or those that a routeConfiguration covers.
+struct Policy {
+  std::string id;
+  std::optional<ErrorHandler> handler;
+  std::vector<std::shared_ptr<const OnException>> clauses;
+
+  void apply_to(Route& route) const {
+    if (handler) route.error_handler = *handler;
+    route.on_exception.insert(route.on_exception.begin(), clauses.begin(), clauses.end());
+  }
+};
+
+class ProgramReader {
+ public:
+  ProgramReader(Program& program, const Surroundings& surroundings)
+      : reader_(program, surroundings, {}) {}
+
+  void read_configurations(const Field& source) {
+    for (const Field& entry : source.items()) {
+      const Field configuration = member(entry, "routeConfiguration");
+      if (!configuration.present()) continue;
+      reader_.allow(configuration, {"onException", "errorHandler"});
+      Policy& policy = configurations_.emplace_back(reader_.text(configuration["id"]));
+      add_handler(policy, configuration);
+      for (const Field& item : member(configuration, "onException").items()) {
+        reader_.allow(item, {"onException"});
+        add_clause(policy, item);
+      }
+    }
+  }
+
+  void read_routes(const Field& source) {
+    policy_ = {};
+    for (const Field& entry : source.items()) {
+      reader_.allow(entry, {"from", "route", "rest", "restConfiguration", "onException",
+                            "errorHandler", "routeConfiguration"});
+      add_handler(policy_, entry);
+      add_clause(policy_, entry);
+      const Field rest = member(entry, "restConfiguration");
+      reader_.allow(rest, {"component", "bindingMode"});
+      reader_.allow_only(rest["component"], "platform-http");
+      reader_.allow_only(member(rest, "bindingMode"), "off");
+    }
+    for (const Field& entry : source.items()) {
+      if (entry["from"].present()) add(read_from(reader_, entry["from"]), entry);
+      if (entry["route"].present()) read_route(entry["route"]);
+      if (entry["rest"].present()) read_rest(entry["rest"]);
+    }
+  }
+
+ private:
+  void add_handler(Policy& policy, const Field& holder) const {
+    const Field handler = member(holder, "errorHandler");
+    if (handler.present()) policy.handler = read_error_handler(reader_, handler);
+  }
+
+  void add_clause(Policy& policy, const Field& holder) const {
+    const Field clause = member(holder, "onException");
+    if (!clause.present()) return;
+    policy.clauses.push_back(std::make_shared<OnException>(read_on_exception(reader_, clause)));
+  }
+
+  void read_route(const Field& field) {
+    reader_.allow(field, {"from", "steps", "errorHandler", "routeConfigurationId", "autoStartup",
+                          "group", "streamCache"});
+    Route route = read_from(reader_, field["from"]);
+    std::ranges::move(read_steps(reader_, field["steps"]), std::back_inserter(route.steps));
+    if (reader_.flag(member(field, "autoStartup"), true)) add(std::move(route), field);
+  }
+
+  void read_rest(const Field& rest) {
+    const Reader::Keys verbs = {"get", "post", "put", "delete", "patch", "head"};
+    reader_.allow(rest, {"get", "post", "put", "delete", "patch", "head", "path", "consumes",
+                         "produces", "tag", "bindingMode"});
+    reader_.allow_only(member(rest, "bindingMode"), "off");
+    for (const std::string_view verb : verbs) {
+      for (const Field& operation : rest[verb].items()) {
+        reader_.allow(operation, {"path", "to", "consumes", "produces", "responseMessage"});
+        Uri uri{"platform-http",
+                reader_.text(rest["path"]) + '/' + reader_.text(operation["path"]),
+                {{"httpMethodRestrict", std::string(verb)}}};
+        for (const auto* key : {"consumes", "produces"}) {
+          uri.parameters.emplace_back(
+              key, reader_.text((operation[key].present() ? operation : rest)[key]));
+        }
+        const Send target = read_target(reader_, operation["to"], reader_.uri(operation["to"]));
+        add({.from = read_endpoint(reader_, operation, uri, Role::consumer), .steps = {{target}}},
+            operation);
+      }
+    }
+  }
+
+  void add(Route route, const Field& field) {
+    route.id = reader_.text(field["id"]);
+    if (route.id.empty()) route.id = fmt::format("route{}", ++unnamed_);
+    if (!ids_.insert(route.id).second) field.error("two routes have the id {}", quote(route.id));
+    if (is_one_of(route.from.scheme, {"direct", "seda"}) &&
+        !reader_.is_unresolved(route.from.path) && !inner_.insert(to_string(route.from)).second) {
+      field.error("two routes start from {}", to_string(route.from));
+    }
+    const Strings chosen = split(reader_.text(member(field, "routeConfigurationId")), ',');
+    for (const Policy& configuration : configurations_) {
+      const bool for_all = configuration.id.empty() || configuration.id == "*";
+      if (chosen.empty() ? for_all : std::ranges::count(chosen, configuration.id) > 0) {
+        configuration.apply_to(route);
+      }
+    }
+    policy_.apply_to(route);
+    if (const Field own = member(field, "errorHandler"); own.present() && field.key() == "route") {
+      route.error_handler = read_error_handler(reader_, own);
+    }
+    reader_.program.routes.push_back(std::move(route));
+  }
+
+  Reader reader_;
+  std::vector<Policy> configurations_;
+  Policy policy_;
+  std::set<std::string> ids_;
+  std::set<std::string> inner_;
+  int unnamed_ = 0;
+};
+
+}  // namespace
+
+Route read_from(const Reader& reader, const Field& from) {
+  reader.allow(from, {"uri", "parameters", "steps"});
+  Endpoint endpoint = read_endpoint(reader, from, reader.uri(from), Role::consumer);
+  return {.from = std::move(endpoint), .steps = read_steps(reader, from["steps"])};
+}
+
+Program read_program(std::span<const Field> sources, const Surroundings& surroundings) {
+  Program program;
+  ProgramReader reader(program, surroundings);
+  for (const Field& source : sources) reader.read_configurations(source);
+  for (const Field& source : sources) reader.read_routes(source);
+  for (const std::string& key : unknown_settings(surroundings.properties)) {
+    program.needs_jvm.push_back(
+        {Severity::warning, "", {}, fmt::format("the property {} needs the JVM", quote(key))});
+  }
+  return program;
+}
+
+bool looks_like_routes(View document) {
+  return std::ranges::any_of(document[0].members(), [](const auto& entry) {
+    return is_one_of(
+        camel_case(entry.key()),
+        {"from", "route", "rest", "restConfiguration", "beans", "onException", "errorHandler",
+         "routeConfiguration", "routeTemplate", "templatedRoute", "intercept", "interceptFrom",
+         "interceptSendToEndpoint", "onCompletion", "dataFormats"});
+  });
+}
+
+}  // namespace davit::dsl

@@ -1,0 +1,82 @@
+#include "dsl/survey.hpp"
+
+#include "base/pattern.hpp"
+#include "dsl/reader.hpp"
+
+namespace davit::dsl {
+namespace {
+
+Survey::Mention mention_in(const Field& field, std::string_view prefix = "") {
+  const View view = field.view();
+  const std::string_view text = view.text(view[prefix.empty() ? "uri" : "name"].text());
+  Uri uri = parse_uri(fmt::format("{}{}", prefix, text));
+  for (const auto& [name, value] : view["parameters"].members()) {
+    uri.parameters.emplace_back(name, Value(value).text());
+  }
+  return {std::move(uri), std::string(text), field.problem(Severity::error, "")};
+}
+
+}  // namespace
+
+void Survey::add_yaml(const Field& value) {
+  if (value.view().json().is_array()) {
+    for (const Field& item : value.items()) add_yaml(item);
+  }
+  if (!value.view().json().is_object()) return;
+  for (const Field& each : value.members()) {
+    const std::string key = camel_case(each.key());
+    if (key == "parameters" || key == "beans") continue;
+    if (key == "from") consumers.push_back(mention_in(each));
+    if (key == "kamelet") producers.push_back(mention_in(each, "kamelet:"));
+    if (is_one_of(key, {"to", "toD", "wireTap", "poll", "deadLetterUri"})) {
+      producers.push_back(mention_in(each));
+    }
+    has_rest |= key == "rest";
+    add_yaml(each);
+  }
+}
+
+void Survey::add_code(const std::string& file, std::string_view code) {
+  // Comments and other text are matched first, so that nothing is found inside them.
+  static const Pattern endpoints = *Pattern::compile(
+      R"re((?s)//[^\n]*+|/\*.*?\*/|<!--.*?-->|)re"
+      R"re(\b(from|to|toD|wireTap|enrich|pollEnrich|deadLetterChannel))re"
+      R"re((?:\s*+\(\s*+|\s++(?:id="[^"]*+"\s++)?(?:uri=)?)(["'])([\w-]++:[^"'\n]*+)\2|)re"
+      R"re((\brest\s*+[({]|<rest\b)|"[^"\n]*+"|'[^'\n]*+')re");
+  int line = 1;
+  const char* counted = code.data();
+  for (const Pattern::Match& match :
+       endpoints.find_all(code).value_or(std::vector<Pattern::Match>())) {
+    has_rest |= !match[4].empty();
+    if (match[3].empty()) continue;
+    line += static_cast<int>(
+        std::count(std::exchange(counted, match[0].data()), match[0].data(), '\n'));
+    std::string text(match[3]);
+    for (std::size_t at = 0; (at = text.find("&amp;", at)) != std::string::npos; ++at) {
+      text.erase(at + 1, 4);
+    }
+    (match[1] == "from" ? consumers : producers)
+        .push_back(
+            {parse_uri(text), std::string(match[3]), {Severity::error, file, {line, 1}, ""}});
+  }
+}
+
+bool Survey::serves_http() const {
+  return has_rest || std::ranges::any_of(consumers, [](const Mention& from) {
+           return is_one_of(from.uri.scheme, {"platform-http", "rest", "rest-openapi", "netty-http",
+                                              "jetty", "undertow", "vertx-websocket", "webhook"});
+         });
+}
+
+std::set<std::string> Survey::kamelets() const {
+  std::set<std::string> names;
+  for (const auto* mentions : {&consumers, &producers}) {
+    for (const auto& [uri, text, place] : *mentions) {
+      const std::string_view name = uri.find("templateId").value_or(cut(uri.path, "/").before);
+      if (uri.scheme == "kamelet" && !is_one_of(name, {"", "source", "sink"})) names.emplace(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace davit::dsl

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "net/http/message.hpp"
+#include "routes/exchange.hpp"
+
+// Which headers pass between messages and HTTP.
+namespace davit::routes {
+
+/// These steer the engine, so none is taken from outside or sent there.
+inline bool is_camel_header(std::string_view name) {
+  return equals_ignoring_case(name.substr(0, 5), "Camel") ||
+         equals_ignoring_case(name.substr(0, 17), "org.apache.camel.");
+}
+
+/// A second value for a name makes it a list.
+void add_incoming(dsl::Fields& headers, std::string_view name, std::string_view value);
+
+http::Headers outgoing(const dsl::Fields& headers);
+
+/// Form fields, or a query: `a=1&b=2`. Unlike Camel's own URIs, it has no RAW().
+dsl::Uri::Parameters parse_form(std::string_view text);
+
+}  // namespace davit::routes

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "routes/endpoint.hpp"
+
+namespace davit::routes {
+
+/// Hands on one record at a time, and counts it as read only when that is finished.
+Result<std::unique_ptr<Source>> make_kafka_source(const dsl::Endpoint& endpoint);
+
+/// Makes sinks that wait for the broker's answer. Those that differ only in topic share a client.
+class KafkaSinks {
+ public:
+  class Producer;
+
+  Result<std::shared_ptr<Sink>> make(const dsl::Endpoint& endpoint);
+
+ private:
+  std::map<StringMap, std::weak_ptr<Producer>> producers_;
+};
+
+}  // namespace davit::routes

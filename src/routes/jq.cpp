@@ -1,0 +1,128 @@
+#include "routes/jq.hpp"
+
+extern "C" {
+#include <jq.h>
+}
+
+#include <cmath>
+
+namespace davit::routes {
+namespace {
+
+constexpr std::size_t max_outputs = 1'000'000;
+constexpr int max_depth = 256;
+
+// The program's real input is the message and its exchange, as a list.
+constexpr std::string_view prelude =
+    ". as [$input, $body, $headers, $properties, $variables] | def body: $body;"
+    "def header(n): $headers[n | ascii_downcase]; def header(n; d): header(n) // d;"
+    "def property(n): $properties[n]; def property(n; d): property(n) // d;"
+    "def variable(n): $variables[n]; def variable(n; d): variable(n) // d; $input | ";
+
+// libjq's functions take over the values that they are given, and so do these.
+
+jv text_to_jq(std::string_view text) {
+  return jv_string_sized(text.empty() ? "" : text.data(), static_cast<int>(text.size()));
+}
+
+std::string take_text(jv value) {
+  if (jv_get_kind(value) != JV_KIND_STRING) value = jv_dump_string(value, 0);
+  std::string text(jv_string_value(value), jv_string_length_bytes(jv_copy(value)));
+  jv_free(value);
+  return text;
+}
+
+Json take_json(jv value, int depth = 0) {
+  Json json;
+  const jv_kind kind = depth > max_depth ? JV_KIND_NULL : jv_get_kind(value);
+  if (kind == JV_KIND_STRING) return Json(take_text(value));
+  if (kind == JV_KIND_TRUE || kind == JV_KIND_FALSE) json = kind == JV_KIND_TRUE;
+  if (kind == JV_KIND_NUMBER) {
+    const double number = jv_number_value(value);
+    const bool whole = number == std::trunc(number) && std::abs(number) < 9e18;
+    json = whole ? Json(static_cast<std::int64_t>(number)) : Json(number);
+  } else if (kind == JV_KIND_ARRAY) {
+    JsonArray& items = json.emplace_array();
+    for (int i = 0, size = jv_array_length(jv_copy(value)); i < size; ++i) {
+      items.push_back(take_json(jv_array_get(jv_copy(value), i), depth + 1));
+    }
+  } else if (kind == JV_KIND_OBJECT) {
+    JsonObject& members = json.emplace_object();
+    for (int i = jv_object_iter(value); jv_object_iter_valid(value, i) != 0;
+         i = jv_object_iter_next(value, i)) {
+      members[take_text(jv_object_iter_key(value, i))] =
+          take_json(jv_object_iter_value(value, i), depth + 1);
+    }
+  }
+  jv_free(value);
+  return json;
+}
+
+jv fields_to_jq(const dsl::Fields& fields, bool lower) {
+  jv object = jv_object();
+  for (const auto& [name, value] : fields) {
+    if (value.is_null()) continue;
+    object =
+        jv_object_set(object, text_to_jq(lower ? lowercase(name) : name), text_to_jq(value.text()));
+  }
+  return object;
+}
+
+void keep_first_message(void* first, jv message) {
+  auto& kept = *static_cast<std::string*>(first);
+  const std::string text = take_text(message);
+  if (kept.empty()) kept = cut(cut(text, "error: ").after, " at <top-level>").before;
+}
+
+}  // namespace
+
+Result<Jq> Jq::compile(std::string_view text) {
+  Jq jq;
+  jq.state_.reset(jq_init(), [](jq_state* state) { jq_teardown(&state); });
+  jq.reads_exchange_ = std::ranges::any_of(std::array{"body", "header", "property", "variable"},
+                                           [&](const char* name) { return text.contains(name); });
+  std::string complaint;
+  jq_set_error_cb(jq.state_.get(), keep_first_message, &complaint);
+  const bool compiled =
+      jq_compile(jq.state_.get(), fmt::format("{}({}\n)", prelude, text).c_str()) != 0;
+  jq_set_error_cb(jq.state_.get(), nullptr, nullptr);
+  if (!compiled) return fail(Fault::invalid, "jq cannot compile {}: {}", quote(text), complaint);
+  return jq;
+}
+
+Outcome<Value> Jq::run(const Value& input, const Exchange& exchange) const {
+  if (input.is_null()) return raise(thrown::payload, "jq needs JSON, and its input is null");
+  const bool is_json_text = input.json.is_string() && input.form != Value::Form::node;
+  const std::string text = is_json_text ? input.text() : dsl::to_jackson(input.json);
+  const jv parsed = jv_parse_sized(text.data(), static_cast<int>(text.size()));
+  if (jv_is_valid(parsed) == 0) {
+    jv_free(parsed);
+    return raise(thrown::payload, "jq needs JSON, and its input is not");
+  }
+  jv all = jv_array_append(jv_array(), parsed);
+  if (reads_exchange_) {
+    for (const jv more :
+         {text_to_jq(exchange.body.text()), fields_to_jq(exchange.headers, true),
+          fields_to_jq(exchange.properties, false), fields_to_jq(exchange.variables, false)}) {
+      all = jv_array_append(all, more);
+    }
+  }
+  jq_start(state_.get(), all, 0);
+
+  JsonArray outputs;
+  jv next = jq_next(state_.get());
+  for (; jv_is_valid(next) != 0; next = jq_next(state_.get())) {
+    outputs.push_back(take_json(next));
+    if (outputs.size() > max_outputs) {
+      return raise(thrown::runtime, "jq gives more than {} values", max_outputs);
+    }
+  }
+  if (jv_invalid_has_msg(jv_copy(next)) != 0) {
+    return raise(thrown::runtime, "jq: {}", take_text(jv_invalid_get_msg(next)));
+  }
+  jv_free(next);
+  if (outputs.size() > 1) return Value(Json(std::move(outputs)), Value::Form::nodes);
+  return outputs.empty() ? Value() : Value(std::move(outputs[0]), Value::Form::node);
+}
+
+}  // namespace davit::routes
