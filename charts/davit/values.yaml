@@ -29,9 +29,25 @@ mesh:
   # the namespaces that are listed above, or with this in all.
   readSecretsEverywhere: false
 
+camel:
+  # Where Camel K's objects are served. Empty is everywhere.
+  namespaces: []
+  # For routes that need no JVM. Empty is Davit's own image.
+  runnerImage: ""
+  # For all other routes: an image built from images/camel. Without one they are refused.
+  jvmImage: ""
+  # The components, schemes and dependencies that you have added to that image.
+  jvmComponents: []
+  # The camel.apache.org/operator.id that Davit answers to.
+  operatorId: davit
+  # Leaves objects without that annotation to Camel K's own operator.
+  assignedOnly: false
+  # mount.hotReload needs to read Secrets. Davit may in the namespaces above, or with this in all.
+  readSecretsEverywhere: false
+
 # The groups of CRDs to install where they are missing. Uninstalling keeps them.
-crds: [openfaas, mesh]
-# The groups to serve, of openfaas and mesh, even under CRDs that are not Davit's.
+crds: [openfaas, mesh, camel]
+# The groups to serve, of those, even under CRDs that are not Davit's.
 # Empty serves those whose CRDs are.
 kinds: []
 

@@ -3,6 +3,7 @@
 #include "base/crypto.hpp"
 #include "cli/input_files.hpp"
 #include "dialects/openfaas/substitution.hpp"
+#include "dsl/read.hpp"
 #include "net/process.hpp"
 
 namespace davit::cli {
@@ -118,7 +119,7 @@ class InputReader {
     inputs_.problems.set_file(file_);
 
     // Only stack files are substituted: in a manifest, ${NAME} is text.
-    YamlFile plain = load_yaml(*text);
+    YamlFile& plain = files_.emplace_back(load_yaml(*text));
     std::optional<YamlFile> expanded;
     if (options_.substitute && has_stack(*text, plain)) {
       expanded = openfaas::load_yaml_with_variables(*text, net::own_environment());
@@ -158,22 +159,28 @@ class InputReader {
     const Field root(document, inputs_.problems);
     if (root["apiVersion"].present() || root["kind"].present()) {
       read_object(root);
+    } else if (dsl::looks_like_routes(root.view())) {
+      inputs_.camel.add_routes(root);
     } else if (found == Found::by_name) {  // A folder may hold all sorts of other YAML.
       root.error(
           "this is neither a stack file, which has \"functions\", nor a Kubernetes object, "
-          "which has \"apiVersion\" and \"kind\"");
+          "which has \"apiVersion\" and \"kind\", nor a list of Camel routes");
     }
   }
 
   void read_object(const Field& object) {
     const View view = object.view();
+    if (!view["apiVersion"].text().starts_with(camel::api_group) ||
+        has_valid_names(object["metadata"])) {
+      inputs_.camel.add_object(object, options_.otherwise_other_namespace);
+    }
     if (is_list(view)) {
       for (const Field& item : object["items"].items()) read_object(item.as_root());
     } else if (view["apiVersion"].text().starts_with("openfaas.com/")) {
       read_openfaas_object(object);
     } else if (view["apiVersion"].text().starts_with(mesh::api_group)) {
       if (has_valid_names(object["metadata"]))
-        inputs_.mesh.read(object, file_, options_.otherwise_mesh_namespace);
+        inputs_.mesh.read(object, file_, options_.otherwise_other_namespace);
     } else if (view["apiVersion"].text() == "v1" && view["kind"].text() == "Secret") {
       add_secret(object);
     } else if (view["kind"].text() == "Function" || view["kind"].text() == "Profile") {
@@ -246,6 +253,7 @@ class InputReader {
   Inputs& inputs_;
   std::string file_;
   Path folder_;
+  std::list<YamlFile> files_;  // Camel's objects are read only when all files are.
 };
 
 }  // namespace
@@ -254,6 +262,7 @@ Inputs read_inputs(const Strings& paths, const InputOptions& options) {
   Inputs inputs;
   InputReader reader(options, inputs);
   for (const std::string& path : paths) reader.read_path(path);
+  inputs.camel.finish({options.camel, options.otherwise_other_namespace}, inputs.problems);
   return inputs;
 }
 

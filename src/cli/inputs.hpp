@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/camel_inputs.hpp"
 #include "cli/mesh_inputs.hpp"
 #include "dialects/openfaas/stack.hpp"
 #include "workload/profile.hpp"
@@ -8,7 +9,8 @@ namespace davit::cli {
 
 struct InputOptions {
   std::string otherwise_namespace{openfaas::default_namespace};
-  std::string otherwise_mesh_namespace = "default";
+  std::string otherwise_other_namespace = "default";  // For the kinds that are not OpenFaaS's.
+  camel::Options camel;
   bool image_optional = false;
   bool substitute = true;  // Replace ${NAME} in stack files from the environment.
   bool read_templates = true;
@@ -27,6 +29,7 @@ struct Inputs {
   Profiles profiles;                            // With the invalid ones, which say so.
   std::vector<InputSecret> secrets;
   MeshInputs mesh;
+  CamelInputs camel;
   Problems problems;
 
   std::map<Key, Place> places;  // Of the functions.

@@ -1,6 +1,7 @@
 #include "cli/client/commands.hpp"
 #include "cli/command.hpp"
 #include "cli/offline/commands.hpp"
+#include "cli/route/commands.hpp"
 #include "cli/server/commands.hpp"
 
 namespace davit::cli {
@@ -15,6 +16,7 @@ Command program() {
               up_command(),
               serve_command(),
               import_command(),
+              route_command(),
 
               // Through a server's REST API.
               deploy_command(),

@@ -1,13 +1,9 @@
 #pragma once
 
+#include "cli/place.hpp"
 #include "dialects/mesh/component.hpp"
 
 namespace davit::cli {
-
-struct Place {
-  std::string file;
-  Position at;
-};
 
 /// The Function Mesh objects in some files. Of one that is given twice, the later counts.
 class MeshInputs {

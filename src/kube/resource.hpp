@@ -34,6 +34,7 @@ constexpr Resource services{"v1", "Service", "services"};
 constexpr Resource deployments{"apps/v1", "Deployment", "deployments"};
 constexpr Resource stateful_sets{"apps/v1", "StatefulSet", "statefulsets"};
 constexpr Resource jobs{"batch/v1", "Job", "jobs"};
+constexpr Resource cron_jobs{"batch/v1", "CronJob", "cronjobs"};
 constexpr Resource vertical_autoscalers{"autoscaling.k8s.io/v1", "VerticalPodAutoscaler",
                                         "verticalpodautoscalers"};
 constexpr Resource disruption_budgets{"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"};

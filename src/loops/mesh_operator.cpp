@@ -108,13 +108,7 @@ Task<> serve(kubernetes::Cluster& cluster, scaling::Defaults defaults) {
 }  // namespace
 
 Task<> operate_mesh(kubernetes::Cluster& cluster, scaling::Defaults defaults) {
-  kubernetes::KindGate& gate = cluster.mesh_gate;
-  while (true) {
-    co_await gate.crd.wait_until([&] { return gate.served().has_value(); }, never);
-    Job serving;
-    serving.start(serve(cluster, defaults));
-    co_await gate.crd.wait_until([&] { return !gate.served(); }, never);
-  }
+  return cluster.mesh_gate.while_served([&cluster, defaults] { return serve(cluster, defaults); });
 }
 
 }  // namespace davit::loops

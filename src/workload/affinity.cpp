@@ -16,7 +16,8 @@ constexpr std::size_t max_node_terms = 256;
 /// Counts only the pods of one revision. Otherwise old pods skew where new ones go, or leave them
 /// no node at all.
 void count_one_revision(JsonObject& term, const Workload& workload) {
-  if (workload.stateful) return;  // Its pods are replaced where they are, one at a time.
+  // A StatefulSet's pods are replaced where they are, and a Job's have no revision.
+  if (workload.stateful || workload.schedule) return;
   JsonArray& keys = array_at(term, "matchLabelKeys");
   if (std::ranges::find(keys, Json("pod-template-hash")) == keys.end()) {
     keys.emplace_back("pod-template-hash");
@@ -118,10 +119,7 @@ Result<> Affinity::constrain(std::span<const Constraint> constraints) {
       node_selector_[constraint.key] = constraint.values.front();
       continue;
     }
-    JsonObject expression{{"key", constraint.key},
-                          {"operator", selector_operators.at(std::to_underlying(constraint.test))}};
-    set_unless_empty(expression, "values", to_json(constraint.values));
-    expressions.emplace_back(std::move(expression));
+    expressions.emplace_back(to_expression(constraint));
   }
   if (expressions.empty()) return {};
   const Json term = JsonObject{{"matchExpressions", std::move(expressions)}};

@@ -68,7 +68,8 @@ Result<PodPlan> plan_pods(const Workload& workload, const Pool& pool, const Prof
     for (const Json& term : profile->spread) TRY(affinity.add_spread(term.get_object()));
   }
   add_tolerations(plan.spec, workload.tolerations);
-  TRY(affinity.add(workload.affinity));
+  for (const Json& rules : workload.affinities) TRY(affinity.add(rules));
+  for (const View term : workload.spread_terms) TRY(affinity.add_spread(term.members()));
   TRY(check_consistent(plan.constraints));
   TRY(affinity.constrain(plan.constraints));
   TRY(affinity.add_default_spread());

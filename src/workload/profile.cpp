@@ -41,6 +41,18 @@ void check_affinity(const Field& affinity) {
   }
 }
 
+JsonObject read_named_fields(const Field& spec) {
+  JsonObject patch;
+  for (const auto* name : {"runtimeClassName", "dnsPolicy", "priorityClassName", "schedulerName"}) {
+    set_unless_empty(patch, name, Json(spec[name].text()));
+  }
+  set_unless_empty(patch, "securityContext", mapping(spec["podSecurityContext"]));
+  set_unless_empty(patch, "dnsConfig", mapping(spec["dnsConfig"]));
+  return patch;
+}
+
+}  // namespace
+
 void read_placement(const Field& spec, Profile& profile) {
   for (const Field& label : spec["nodeSelector"].members()) {
     const std::string value = label.text();
@@ -48,7 +60,8 @@ void read_placement(const Field& spec, Profile& profile) {
       label.error("is not a valid label; {}", label_rule);
     }
     profile.node_selector.push_back(
-        {fmt::format("{}={} (Profile {})", label.key(), value, profile.name),
+        {fmt::format("{}={}{}", label.key(), value,
+                     profile.name.empty() ? "" : " (Profile " + profile.name + ")"),
          label.key(),
          Constraint::Test::equals,
          {value}});
@@ -64,17 +77,14 @@ void read_placement(const Field& spec, Profile& profile) {
   }
 }
 
-JsonObject read_named_fields(const Field& spec) {
-  JsonObject patch;
-  for (const auto* name : {"runtimeClassName", "dnsPolicy", "priorityClassName", "schedulerName"}) {
-    set_unless_empty(patch, name, Json(spec[name].text()));
+JsonObject without_placement(const Field& spec) {
+  JsonObject rest = mapping(spec);
+  for (const auto* rule :
+       {"nodeSelector", "affinity", "tolerations", "topologySpreadConstraints"}) {
+    rest.stable_erase(rule);
   }
-  set_unless_empty(patch, "securityContext", mapping(spec["podSecurityContext"]));
-  set_unless_empty(patch, "dnsConfig", mapping(spec["dnsConfig"]));
-  return patch;
+  return rest;
 }
-
-}  // namespace
 
 Profile read_profile(const Field& object) {
   Profile profile{.name = object["metadata"]["name"].required_text()};
@@ -88,12 +98,7 @@ Profile read_profile(const Field& object) {
                     "strategy", "schedulerName", "nodeSelector", "podSpec"});
   read_placement(spec, profile);
   read_placement(spec["podSpec"], profile);
-  JsonObject pod_spec = mapping(spec["podSpec"]);
-  for (const auto* rule :
-       {"nodeSelector", "affinity", "tolerations", "topologySpreadConstraints"}) {
-    pod_spec.stable_erase(rule);
-  }
-  profile.pod_patches = {read_named_fields(spec), std::move(pod_spec)};
+  profile.pod_patches = {read_named_fields(spec), without_placement(spec["podSpec"])};
 
   spec["resources"].expect_keys({"limits", "requests", "claims"});
   for (const auto* half : {"limits", "requests"}) {

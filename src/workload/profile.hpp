@@ -28,6 +28,10 @@ struct Profile {
 
 using Profiles = std::map<std::string, Profile, std::less<>>;
 
+// These two part a pod's spec into its placement rules, which add up, and a patch of the rest.
+void read_placement(const Field& spec, Profile& profile);
+JsonObject without_placement(const Field& spec);
+
 /// Reads a Profile object. What is wrong with it is also kept in `fault`.
 Profile read_profile(const Field& object);
 

@@ -33,6 +33,13 @@ bool selects_only(View selector, const StringMap& labels) {
   });
 }
 
+JsonObject to_expression(const Constraint& constraint) {
+  JsonObject expression{{"key", constraint.key},
+                        {"operator", selector_operators.at(std::to_underlying(constraint.test))}};
+  set_unless_empty(expression, "values", to_json(constraint.values));
+  return expression;
+}
+
 bool selects(View selector, const StringMap& labels) {
   return std::ranges::all_of(rules_of(selector),
                              [&](const Constraint& rule) { return rule.met_by(labels); });

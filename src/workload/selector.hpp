@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/json.hpp"
+#include "workload/constraint.hpp"
 
 // Kubernetes's label selectors.
 namespace davit {
@@ -10,6 +11,9 @@ namespace davit {
 // In the order of Constraint::Test.
 constexpr std::array<std::string_view, 5> selector_operators = {"In", "In", "NotIn", "Exists",
                                                                 "DoesNotExist"};
+
+/// An entry of `matchExpressions`.
+JsonObject to_expression(const Constraint& constraint);
 
 bool selects(View selector, const StringMap& labels);
 /// True if all that `selector` selects has these labels.

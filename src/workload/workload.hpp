@@ -14,6 +14,9 @@ namespace davit {
 constexpr std::string_view pool_label = "davit.dev/pool";
 constexpr std::string_view weight_annotation = "davit.dev/weight";
 constexpr std::string_view adopt_annotation = "davit.dev/adopt";
+/// A hash of what was applied last. It shows that a field has been dropped, and marks a child as
+/// Davit's.
+constexpr std::string_view applied_annotation = "davit.dev/applied";
 constexpr int default_weight = 100;
 constexpr int max_weight = 1'000'000;
 constexpr int max_replicas = 1'000'000;
@@ -68,6 +71,13 @@ struct ServicePort {
   int number = 0;
 };
 
+/// A child that the dialect gives whole, such as a ConfigMap.
+struct Companion {
+  std::string kind;
+  std::string name;
+  JsonObject body;  // All but its type and metadata.
+};
+
 /// What runs, where, how many times, and how calls are shared. Every dialect gives one of these.
 struct Workload {
   Key key;
@@ -81,16 +91,23 @@ struct Workload {
   std::string secrets_path;
 
   std::vector<ServicePort> ports;
-  /// Set if its pods have names and storage that last. It holds more fields for a StatefulSet's
-  /// spec.
-  std::optional<JsonObject> stateful;
+  /// A patch for its Service, if it has one.
+  std::optional<JsonObject> service = JsonObject();
+  bool stateful = false;    // Its pods have names and storage that last.
+  JsonObject set_settings;  // A patch for the spec of its Deployments or StatefulSet.
+  /// Set if it runs from time to time, and then it has no pools. It is a CronJob's spec with no
+  /// pod.
+  std::optional<JsonObject> schedule;
+  std::vector<Companion> companions;
 
   Placement placement;
-  Json affinity;  // These two are its own, and add to those of its Profiles.
+  std::vector<Json> affinities;  // These three are its own, and add to those of its Profiles.
   JsonArray tolerations;
+  JsonArray spread_terms;
   Spread spread = Spread::prefer;
   std::vector<Pool> pools{1};
   Scaling scaling;
+  bool counted_by_owner = false;  // It is scaled there, so a count set on a child is put back.
   std::optional<JsonObject> autoscaler;  // An HPA's spec, without its target.
   std::optional<JsonObject> vertical_autoscaler;
   Traffic traffic;

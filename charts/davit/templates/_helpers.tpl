@@ -29,6 +29,29 @@ subjects:
   - {kind: ServiceAccount, name: davit, namespace: {{ .Release.Namespace | quote }}}
 {{- end }}
 
+{{/* Given (list $ role namespaces), binds a ClusterRole in those namespaces, or with none in all. */}}
+{{- define "davit.bindings" -}}
+{{- $root := index . 0 }}
+{{- $role := index . 1 }}
+{{- range index . 2 | default (list "") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ ternary "ClusterRoleBinding" "RoleBinding" (empty .) }}
+metadata:
+  name: {{ $role }}
+  {{- with . }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "davit.labels" $root | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $role }}}
+{{ include "davit.subject" $root }}
+{{- end }}
+{{- end }}
+
+{{- define "davit.image" -}}
+{{ printf "%s:%v" .Values.image.repository .Values.image.tag }}
+{{- end }}
+
 {{/* The placement values, for every pod that the chart starts. */}}
 {{- define "davit.placement" -}}
 {{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" }}

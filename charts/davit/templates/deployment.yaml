@@ -30,7 +30,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: davit
-          image: {{ printf "%s:%v" .Values.image.repository .Values.image.tag | quote }}
+          image: {{ include "davit.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - serve
@@ -48,6 +48,17 @@ spec:
             - --namespaces={{ include "davit.namespaces" . }}
             {{- end }}
             - {{ print "--mesh-namespaces=" (join "," .Values.mesh.namespaces | default "*") | quote }}
+            - {{ print "--camel-namespaces=" (join "," .Values.camel.namespaces | default "*") | quote }}
+            - {{ print "--runner-image=" (.Values.camel.runnerImage | default (include "davit.image" .)) | quote }}
+            - {{ print "--operator-id=" .Values.camel.operatorId | quote }}
+            - --camel-assigned-only={{ .Values.camel.assignedOnly }}
+            - --gateway-url={{ lower $scheme }}://{{ .Values.service.name }}.{{ .Release.Namespace }}:{{ .Values.service.port }}
+            {{- with .Values.camel.jvmImage }}
+            - {{ print "--camel-image=" . | quote }}
+            {{- end }}
+            {{- range .Values.camel.jvmComponents }}
+            - {{ print "--camel-components=" . | quote }}
+            {{- end }}
             {{- with .Values.kinds }}
             - --kinds={{ join "," . }}
             {{- end }}

@@ -37,17 +37,5 @@ rules:
   - apiGroups: [""]
     resources: [configmaps{{ if or .Values.mesh.namespaces .Values.mesh.readSecretsEverywhere }}, secrets{{ end }}]
     verbs: [get]
-{{- range .Values.mesh.namespaces | default (list "") }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ ternary "ClusterRoleBinding" "RoleBinding" (empty .) }}
-metadata:
-  name: {{ $name }}
-  {{- with . }}
-  namespace: {{ quote . }}
-  {{- end }}
-  labels: {{- include "davit.labels" $ | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
-{{ include "davit.subject" $ }}
-{{- end }}
+{{ include "davit.bindings" (list . $name .Values.mesh.namespaces) }}
 {{- end }}

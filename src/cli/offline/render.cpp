@@ -1,11 +1,12 @@
 #include "runtime/kubernetes/render.hpp"
 
+#include "base/pattern.hpp"
+#include "cli/camel_flags.hpp"
 #include "cli/inputs.hpp"
 #include "cli/offline/commands.hpp"
 #include "cli/terminal.hpp"
 #include "dialects/mesh/to_workload.hpp"
 #include "dialects/mesh/topics.hpp"
-#include "pulsar/pattern.hpp"
 
 namespace davit::cli {
 namespace {
@@ -39,7 +40,7 @@ Result<JsonArray> render_component(const mesh::Component& component, const Profi
   for (const auto& [text, settings] : mesh::inputs_of(component["input"])) {
     const bool matched_here = workload.scaling.measure == Scaling::Measure::backlog &&
                               View(settings)["isRegexPattern"].flag();
-    if (matched_here) TRY(pulsar::Pattern::compile(text));
+    if (matched_here) TRY(Pattern::compile(text));
   }
   return kubernetes::render_offline(workload, profiles, {});
 }
@@ -60,7 +61,7 @@ Result<Rendered> render_files(const FileOptions& options) {
   if (!options.ns.empty()) {
     if (!is_dns_label(options.ns))
       return fail(Fault::invalid, "{} is not a namespace; {}", quote(options.ns), dns_label_rule);
-    reading.otherwise_namespace = reading.otherwise_mesh_namespace = options.ns;
+    reading.otherwise_namespace = reading.otherwise_other_namespace = options.ns;
   }
   Inputs inputs = read_inputs(options.files, reading);
   kubernetes::RenderOptions rendering = options.rendering;
@@ -76,6 +77,12 @@ Result<Rendered> render_files(const FileOptions& options) {
   for (const auto& [component, place] : inputs.mesh.components()) {
     rendered.add(render_component(component, inputs.profiles), component.key.name, place);
   }
+  for (const auto& [integration, place] : inputs.camel.integrations) {
+    const Workload& workload = integration.workload;
+    rendered.add(kubernetes::render_offline(workload, inputs.profiles, {}), workload.key.name,
+                 place);
+  }
+  rendered.functions += inputs.camel.sound_route_files;
   return rendered;
 }
 
@@ -83,7 +90,10 @@ Exit outcome_of(const Problems& problems) {
   return problems.error_count() > 0 ? Exit::failed : Exit::done;
 }
 
-Result<Exit> check(const FileOptions& options) {
+Result<Exit> check(FileOptions options) {
+  // Routes that need the JVM are worth a warning. Whether the server has it is not known here.
+  if (options.reading.camel.camel_image.empty())
+    options.reading.camel.camel_image = "localhost/davit-camel";
   TRY_LET(rendered, render_files(options));
   const auto problems = in_reading_order(rendered.problems);
   for (const Problem& problem : problems) say("{}", to_string(problem));
@@ -106,11 +116,12 @@ Result<Exit> render(const FileOptions& options) {
 }
 
 Flags file_flags(FileOptions& options) {
-  return {{"-f,--file,--yaml", &options.files, "Stack file, manifest, folder, URL or -",
-           Need::required},
-          {"-n,--namespace", &options.ns,
-           "For objects that name none; openfaas-fn, or default for Function Mesh"},
-          {"--envsubst", &options.reading.substitute, "Replace ${NAME} in stack files"}};
+  return camel_flags(options.reading.camel) +
+         Flags{{"-f,--file,--yaml", &options.files,
+                "Stack file, manifest, routes, folder, URL or -", Need::required},
+               {"-n,--namespace", &options.ns,
+                "For objects that name none; openfaas-fn for OpenFaaS's, and default for others"},
+               {"--envsubst", &options.reading.substitute, "Replace ${NAME} in stack files"}};
 }
 
 }  // namespace

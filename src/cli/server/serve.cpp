@@ -1,9 +1,12 @@
 #include "base/log.hpp"
 #include "base/version.hpp"
+#include "cli/camel_flags.hpp"
 #include "cli/server/cluster_access.hpp"
 #include "cli/server/commands.hpp"
 #include "cli/server/platform.hpp"
+#include "dialects/crds.hpp"
 #include "kube/election.hpp"
+#include "loops/camel_operator.hpp"
 #include "loops/mesh_operator.hpp"
 #include "net/process.hpp"
 #include "runtime/kubernetes/kubernetes_runtime.hpp"
@@ -15,46 +18,54 @@ struct ServeOptions {
   PlatformOptions platform{.listen = ":8080"};
   kube::ConfigChoice cluster;
   kubernetes::Settings settings;
+  kubernetes::CamelSettings camel{.options = {.gateway_url = ""}};
   std::string user = "admin";
   Path password_file;
   std::string namespaces;
   std::string mesh_namespaces;
+  std::string camel_namespaces;
   std::string kinds;
   std::string advertise_ip;
   Path kubelet_authority;
   bool kubelet_insecure = false;
 };
 
-Result<kubernetes::Settings> settings_of(const ServeOptions& options) {
+/// The namespaces for one group of kinds. Empty is all.
+Strings scope_of(const std::string& own, const ServeOptions& options) {
+  const Strings listed = split(own.empty() ? options.namespaces : own, ',');
+  const std::set<std::string> unique(listed.begin(), listed.end());
+  return own == "*" ? Strings() : Strings(unique.begin(), unique.end());
+}
+
+/// Works out the settings that flags give together.
+Result<ServeOptions> completed(ServeOptions options) {
   TRY(options.platform.check());
-  kubernetes::Settings settings = options.settings;
+  kubernetes::Settings& settings = options.settings;
   settings.function_namespace = options.platform.function_namespace;
   settings.kinds = split(options.kinds, ',');
   for (const std::string& kind : settings.kinds) {
-    if (kind != "openfaas" && kind != "mesh") {
-      return fail(Fault::invalid,
-                  "--kinds: {} is not a kind that Davit serves; it serves openfaas and mesh",
-                  quote(kind));
+    if (std::ranges::count(crd_groups(), kind, &CrdGroup::name) == 0) {
+      Strings known;
+      for (const CrdGroup& group : crd_groups()) known.emplace_back(group.name);
+      return fail(Fault::invalid, "--kinds: {} is not a kind that Davit serves; it serves {}",
+                  quote(kind), join(known, ", "));
     }
   }
-  const Strings listed = split(options.namespaces, ',');
-  std::set<std::string> namespaces(listed.begin(), listed.end());
-  if (!namespaces.empty()) namespaces.insert(settings.function_namespace);
-  settings.namespaces.assign(namespaces.begin(), namespaces.end());
-  if (options.mesh_namespaces != "*") {
-    const Strings own =
-        options.mesh_namespaces.empty() ? listed : split(options.mesh_namespaces, ',');
-    const std::set<std::string> unique(own.begin(), own.end());
-    settings.mesh_namespaces.assign(unique.begin(), unique.end());
-    namespaces.insert(own.begin(), own.end());
+  if (!split(options.namespaces, ',').empty()) {
+    settings.namespaces = scope_of(options.namespaces + ',' + settings.function_namespace, options);
   }
-  namespaces.insert(settings.system_namespace);
-  for (const std::string& name : namespaces) {
-    if (!is_dns_label(name)) {
-      return fail(Fault::invalid, "{} is not a namespace; {}", quote(name), dns_label_rule);
+  settings.mesh_namespaces = scope_of(options.mesh_namespaces, options);
+  options.camel.namespaces = scope_of(options.camel_namespaces, options);
+  if (std::string& url = options.camel.options.gateway_url; url.empty()) {
+    url = fmt::format("http://gateway.{}:8080", settings.system_namespace);
+  }
+  for (const Strings& names : {settings.namespaces, settings.mesh_namespaces,
+                               options.camel.namespaces, Strings{settings.system_namespace}}) {
+    if (const auto bad = std::ranges::find_if_not(names, is_dns_label); bad != names.end()) {
+      return fail(Fault::invalid, "{} is not a namespace; {}", quote(*bad), dns_label_rule);
     }
   }
-  return settings;
+  return options;
 }
 
 Result<gateway::Credentials> credentials_of(const ServeOptions& options) {
@@ -92,17 +103,19 @@ Task<> note_when_done(Task<> task, bool& done) {
 }
 
 Task<> lead(kubernetes::KubernetesRuntime& runtime, Platform& platform,
-            scaling::Defaults defaults) {
+            const ServeOptions& options) {
   Jobs duties;
   duties.start(runtime.reconcile());
   duties.start(platform.scaler().run());
-  duties.start(loops::operate_mesh(runtime.cluster(), defaults));
+  duties.start(loops::operate_mesh(runtime.cluster(), options.platform.scaling));
+  duties.start(loops::operate_camel(runtime.cluster(), options.camel));
   co_await duties.join();
 }
 
-Task<Result<Exit>> serve(const ServeOptions& options) {
-  const auto settings = settings_of(options);
-  if (!settings) co_return wrong_usage(settings.error().message);
+Task<Result<Exit>> serve(const ServeOptions& given) {
+  const auto checked = completed(given);
+  if (!checked) co_return wrong_usage(checked.error().message);
+  const ServeOptions& options = *checked;
   become_server();
   CO_TRY_LET(credentials, credentials_of(options));
   CO_TRY_LET(trust, kubelet_trust_of(options));
@@ -111,20 +124,20 @@ Task<Result<Exit>> serve(const ServeOptions& options) {
   log::info("davit {} is reading the cluster at {}", version(), api->config().server);
 
   // Until the routes are known, callers wait in the listener's backlog and probes fail.
-  kubernetes::KubernetesRuntime runtime(*api, *settings, std::move(trust));
+  kubernetes::KubernetesRuntime runtime(*api, options.settings, std::move(trust));
   bool synced = false;
   co_await first_of(note_when_done(runtime.sync(), synced), net::stop_signal());
   if (!synced) co_return Exit::done;
 
   const std::string url =
       doors.url(options.advertise_ip.empty() ? co_await own_ip(*api) : options.advertise_ip);
-  kube::Election election(*api, {settings->system_namespace, "davit"},
+  kube::Election election(*api, {options.settings.system_namespace, "davit"},
                           {fmt::format("{}@{}", host_name(), cut(url, "://").after), url});
   Platform platform(options.platform, std::move(doors), runtime, credentials,
                     [&] { return election.leader_url(); });
   log::info("listening at {}", url);
   Job campaign;
-  campaign.start(election.run([&] { return lead(runtime, platform, options.platform.scaling); }));
+  campaign.start(election.run([&] { return lead(runtime, platform, options); }));
 
   co_await net::stop_signal();
   co_await first_of(platform.scaler().save_history(), sleep_for(3s));
@@ -148,6 +161,11 @@ Command serve_command() {
       {"--namespaces", &options->namespaces, "Namespaces to watch, with commas; all by default"},
       {"--mesh-namespaces", &options->mesh_namespaces,
        "The same, if different for Function Mesh's kinds; * is all"},
+      {"--camel-namespaces", &options->camel_namespaces, "The same for Camel K's kinds"},
+      {"--operator-id", &options->camel.operator_id,
+       "The camel.apache.org/operator.id to answer to"},
+      {"--camel-assigned-only", &options->camel.assigned_only,
+       "Leave objects with no operator.id to another operator"},
       {"--kinds", &options->kinds,
        "Kinds to serve, with commas; by default those whose CRDs are Davit's own"},
       {"--image-pull-policy",
@@ -161,7 +179,8 @@ Command serve_command() {
   return {.name = "serve",
           .help = "Be the gateway, API, operator and autoscaler of a Kubernetes cluster",
           .examples = {"davit serve --listen 127.0.0.1:8080 --password-file ./password"},
-          .flags = flags + options->platform.flags() + cluster_flags(options->cluster),
+          .flags = flags + camel_flags(options->camel.options) + options->platform.flags() +
+                   cluster_flags(options->cluster),
           .run = run_with(options, serve)};
 }
 

@@ -2,6 +2,7 @@
 #include "base/log.hpp"
 #include "cli/inputs.hpp"
 #include "cli/server/commands.hpp"
+#include "cli/server/local_integration.hpp"
 #include "cli/server/platform.hpp"
 #include "cli/terminal.hpp"
 #include "runtime/local/local_runtime.hpp"
@@ -52,6 +53,33 @@ Task<Result<Strings>> deploy(Runtime& runtime, openfaas::Definition definition) 
   auto created = co_await runtime.deploy(definition, Runtime::Write::create);
   if (!failed_with(created, Fault::conflict)) co_return created;
   co_return co_await runtime.deploy(definition, Runtime::Write::replace);
+}
+
+/// Adds a function to `inputs` for each of its Integrations.
+void add_integrations(Inputs& inputs, const Path& folder) {
+  link_own_program(folder);
+  for (const auto& [integration, place] : inputs.camel.integrations) {
+    const Key& key = integration.workload.key;
+    auto installed = inputs.places.contains(key)
+                         ? fail(Fault::conflict, "a function has the same name")
+                         : install_integration(integration, inputs.camel, folder);
+    inputs.problems.set_file(place.file);
+    if (!installed) {
+      inputs.problems.add(Severity::error, place.at, key.name + ": " + installed.error().message);
+      continue;
+    }
+    for (const std::string& warning : installed->warnings) {
+      inputs.problems.add(Severity::warning, place.at, key.name + ": " + warning);
+    }
+    inputs.places[key] = place;
+    inputs.functions.push_back(std::move(installed->definition));
+  }
+  if (inputs.camel.sound_route_files > 0) {
+    inputs.problems.set_file("");
+    inputs.problems.add(
+        Severity::warning, {},
+        "files of bare routes are passed over; put them in an Integration, or use davit route run");
+  }
 }
 
 /// One bad object does not stop the others. Returns the functions that run.
@@ -105,9 +133,6 @@ Task<Result<Exit>> up(const UpOptions& options) {
     }
   }
   const std::string& default_namespace = options.platform.function_namespace;
-  Inputs inputs = read_inputs(options.paths,
-                              {.otherwise_namespace = default_namespace, .image_optional = true});
-
   become_server();
   const Path folder =
       absolute(options.state_folder.empty() ? default_state_folder() : options.state_folder);
@@ -117,6 +142,11 @@ Task<Result<Exit>> up(const UpOptions& options) {
   CO_TRY_LET(doors, Platform::Doors::open(options.platform));
   const std::string url = doors.url("127.0.0.1");
 
+  Inputs inputs = read_inputs(options.paths, {.otherwise_namespace = default_namespace,
+                                              .otherwise_other_namespace = default_namespace,
+                                              .camel = {.camel_image = "none", .gateway_url = url},
+                                              .image_optional = true});
+  add_integrations(inputs, folder / "integrations");
   local::LocalRuntime runtime(std::move(state), {folder, watchdog, default_namespace});
   CO_TRY(runtime.load());
   const std::vector<Key> deployed = co_await deploy_all(runtime, std::move(inputs));

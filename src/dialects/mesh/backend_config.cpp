@@ -1,5 +1,6 @@
 #include "dialects/mesh/backend_config.hpp"
 
+#include "dialects/crds.hpp"
 #include "dialects/mesh/container.hpp"
 #include "dialects/schema.hpp"
 
@@ -33,7 +34,7 @@ std::optional<Json> read_backend_config(const Field& object) {
   if (name.text() != global_config_name && name.text() != namespace_config_name) {
     name.warn("has no effect unless it is {} or {}", namespace_config_name, global_config_name);
   }
-  Json spec = conform(object["spec"], spec_schema("BackendConfig"));
+  Json spec = conform(object["spec"], spec_schema("mesh", "BackendConfig"));
   if (object.problems().error_count() > known_errors) return std::nullopt;
   return spec;
 }

@@ -86,17 +86,10 @@ std::string_view Component::annotation(std::string_view name) const {
                                     : (*this)["pod"]["annotations"][name].text();
 }
 
-View spec_schema(std::string_view kind) {
-  static const JsonArray crds = crds_in(*std::ranges::find(crd_groups(), "mesh", &CrdGroup::name));
-  const auto* crd = std::ranges::find_if(
-      crds, [&](View each) { return each["spec"]["names"]["kind"].text() == kind; });
-  return View(*crd)["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
-}
-
 std::optional<Component> read_component(const Field& spec, Component identity) {
   const std::size_t known_errors = spec.problems().error_count();
   Component component = std::move(identity);
-  component.json = conform(spec, spec_schema(component.kind.name));
+  component.json = conform(spec, spec_schema("mesh", component.kind.name));
   component.package = read_package(spec, component.json, component.kind);
   add_defaults(component.json.get_object(), component.kind, component.key.name);
   if (spec.problems().error_count() == known_errors) check_component(spec, component);
@@ -127,7 +120,7 @@ void read_davit_annotations(const Field& annotations, Workload& workload) {
     const std::string& key = annotation.key();
     if (key == "davit.dev/pools") {
       annotation.error("only HTTP functions have pools");
-    } else if (key.starts_with("davit.dev/") && key != "davit.dev/applied" &&
+    } else if (key.starts_with("davit.dev/") && key != applied_annotation &&
                key != "davit.dev/entry" && std::ranges::find(known, key) == known.end()) {
       annotation.warn("has no effect here; the ones that have are {}", fmt::join(known, ", "));
     }

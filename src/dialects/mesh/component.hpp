@@ -61,9 +61,6 @@ struct Component {
   std::string_view annotation(std::string_view name) const;
 };
 
-/// The schema of a kind's `spec`.
-View spec_schema(std::string_view kind);
-
 /// `identity` has the kind, key, uid and annotations. There is a result only if there was no error.
 std::optional<Component> read_component(const Field& spec, Component identity);
 std::optional<Component> read_component_object(const Field& object, const Kind& kind,

@@ -1,11 +1,8 @@
 #pragma once
 
-#include "base/json.hpp"
+#include "workload/pod_parts.hpp"
 
 namespace davit::mesh {
-
-/// Appends `item`, and drops an earlier one with the same `key`: server-side apply refuses repeats.
-void put_by_key(JsonArray& list, std::string_view key, Json item);
 
 /// A container that is being put together, with the volumes that it needs of its pod.
 struct Container {
@@ -21,8 +18,5 @@ struct Container {
   JsonObject json;
   JsonArray volumes;
 };
-
-/// Any text, as a volume's name.
-std::string volume_name(std::string_view text);
 
 }  // namespace davit::mesh

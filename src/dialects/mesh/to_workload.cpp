@@ -144,7 +144,7 @@ Result<Workload> placed_workload(const Component& component) {
     workload.placement.constraints.push_back(
         {fmt::format("{}={}", key, value), key, Constraint::Test::equals, {value}});
   }
-  workload.affinity = pod["affinity"].json();
+  workload.affinities = {pod["affinity"].json()};
   std::ranges::copy(pod["tolerations"].items(), std::back_inserter(workload.tolerations));
   return workload;
 }
@@ -167,9 +167,9 @@ Result<Workload> to_workload(const Component& component, std::optional<int> curr
   workload.pod_annotations.emplace("prometheus.io/scrape", "true");
   workload.pod_annotations.emplace("prometheus.io/port", std::to_string(metrics_port));
   workload.ports = {{"tcp-grpc", grpc_port}, {"http-metrics", metrics_port}};
-  workload.stateful = JsonObject();
+  workload.stateful = workload.counted_by_owner = true;
   for (const auto* key : {"volumeClaimTemplates", "persistentVolumeClaimRetentionPolicy"}) {
-    set_unless_empty(*workload.stateful, key, component[key].json());
+    set_unless_empty(workload.set_settings, key, component[key].json());
   }
   add_scaling(workload, component);
 

@@ -4,17 +4,15 @@
 
 #include "dialects/openfaas/settings.hpp"
 #include "workload/annotations.hpp"
+#include "workload/pod_parts.hpp"
 
 namespace davit::openfaas {
 namespace {
 
-// Time for every gateway to see that a pod is going, before it gets SIGTERM.
-constexpr int leave_routing_seconds = 3;
-
 /// A child that carried these would be taken for an object from Git and pruned, or be fought over.
 bool is_controllers_key(std::string_view key) {
   return key.starts_with("argocd.argoproj.io/") || key.contains(".toolkit.fluxcd.io/") ||
-         key.starts_with("deployment.kubernetes.io/") || key == "davit.dev/applied" ||
+         key.starts_with("deployment.kubernetes.io/") || key == applied_annotation ||
          key == "davit.dev/bounds" || key == "kubectl.kubernetes.io/last-applied-configuration";
 }
 

@@ -36,13 +36,17 @@ Task<Result<Strings>> Applier::apply(Children children) {
   for (const Child& child : found) CO_TRY(check_claim(child));
 
   for (Child& child : found) CO_TRY(co_await take_possession(child));
+  CO_TRY(co_await apply_companions(children.companions, Stage::before_pods));
+  CO_TRY(co_await remove_companions(children.companions, Stage::before_pods));
   // An HPA goes before the count is set, and comes after, so that the two never pull against it.
   const bool has_autoscaler = children.autoscaler.has_value();
   if (!has_autoscaler) CO_TRY(co_await apply_optional(kube::autoscalers, family_.autoscalers, {}));
   for (std::size_t i = 0; i < workload_.pools.size(); ++i) {
     CO_TRY(co_await apply_pool(found[i], workload_.pools[i]));
   }
-  if (children.service) CO_TRY(co_await write(found.back()));
+  CO_TRY(co_await (children.service ? write(found.back())
+                                    : apply_optional(kube::services, family_.services, {})));
+  CO_TRY(co_await apply_companions(children.companions, Stage::after_pods));
   if (has_autoscaler) {
     CO_TRY(co_await apply_optional(kube::autoscalers, family_.autoscalers, children.autoscaler));
   }
@@ -51,6 +55,7 @@ Task<Result<Strings>> Applier::apply(Children children) {
       kube::disruption_budgets, family_.budgets,
       needs_budget() ? std::optional(children.disruption_budget) : std::nullopt));
   CO_TRY(co_await retire_pools());
+  CO_TRY(co_await remove_companions(children.companions, Stage::after_pods));
   co_return std::move(warnings_);
 }
 
@@ -111,8 +116,7 @@ Task<Result<>> Applier::apply_pool(Child& child, const Pool& pool) {
   std::ranges::move(keep_immutable_fields(child.wanted, live), std::back_inserter(warnings_));
   const std::string bounds = bounds_text(workload_, pool);
   const auto recorded = kube::annotation_of(live, bounds_annotation);
-  // A stateful workload is scaled through its owner, so a count set on the child is put back.
-  if (recorded != bounds || (workload_.stateful && pool.replicas)) {
+  if (recorded != bounds || (workload_.counted_by_owner && pool.replicas)) {
     const LivePool seen = *observation().live.pool(pool.name);
     const int current = live["spec"]["replicas"].count();
     if (recorded.empty() && child.claim != Claim::foreign) {
@@ -147,7 +151,11 @@ Task<Result<>> Applier::apply_optional(const kube::Resource& resource, kube::Sto
     CO_TRY(co_await take_possession(child));
     co_return co_await write(child);
   }
-  const kube::Object live = store.find(workload_.key);
+  co_return co_await remove_if_ours(resource, store, store.find(workload_.key));
+}
+
+Task<Result<>> Applier::remove_if_ours(const kube::Resource& resource, kube::Store& store,
+                                       kube::Object live) {
   const Claim claim = claim_on(kube::view_of(live), workload_, owner_uid_);
   const bool left_by_other_operator =
       workload_.adopt && kube::controller_of(kube::view_of(live))["uid"].text() == owner_uid_;

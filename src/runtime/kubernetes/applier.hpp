@@ -28,6 +28,8 @@ class Applier {
     Key key() const;
   };
 
+  enum class Stage : std::uint8_t { before_pods, after_pods };
+
   Observation observation() const;
   Task<Result<Child>> locate(const kube::Resource& resource, kube::Store& store, JsonObject wanted);
   Result<> check_claim(const Child& child) const;
@@ -38,6 +40,10 @@ class Applier {
   Task<Result<>> apply_optional(const kube::Resource& resource, kube::Store& store,
                                 std::optional<JsonObject> wanted);
   Task<Result<>> apply_vertical_autoscaler(std::optional<JsonObject> wanted);
+  Task<Result<>> remove_if_ours(const kube::Resource& resource, kube::Store& store,
+                                kube::Object live);
+  Task<Result<>> apply_companions(const std::vector<JsonObject>& wanted, Stage stage);
+  Task<Result<>> remove_companions(const std::vector<JsonObject>& wanted, Stage stage);
   bool needs_budget() const;
   Task<Result<>> retire_pools();
 

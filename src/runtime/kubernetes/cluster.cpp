@@ -26,6 +26,7 @@ Cluster::Cluster(kube::Api& client, Settings chosen)
       function_gate({"openfaas", "functions.openfaas.com", "OpenFaaS Functions"}, settings.kinds),
       mesh_gate({"mesh", "functions.compute.functionmesh.io", "Function Mesh's kinds"},
                 settings.kinds),
+      camel_gate({"camel", "integrations.camel.apache.org", "Camel K's kinds"}, settings.kinds),
       functions(name_in_spec),
       children(kube::deployments, openfaas::function_label),
       watcher_(client) {
@@ -33,8 +34,8 @@ Cluster::Cluster(kube::Api& client, Settings chosen)
 }
 
 Task<> Cluster::sync() {
-  function_gate.watch(watcher_);
-  mesh_gate.watch(watcher_);
+  const std::array gates = {&function_gate, &mesh_gate, &camel_gate};
+  for (KindGate* gate : gates) gate->watch(watcher_);
   if (settings.kinds.empty() || is_listed(settings.kinds, "openfaas")) {
     watcher_.start({function_resource, settings.namespaces}, functions);
     children.watch(watcher_, settings.namespaces, openfaas::function_label);
@@ -44,8 +45,7 @@ Task<> Cluster::sync() {
   watcher_.start({kube::namespaces, {}, {}, keep_metadata, "only the function namespace is served"},
                  namespaces);
   co_await watcher_.synced();
-  function_gate.start_logging();
-  mesh_gate.start_logging();
+  for (KindGate* gate : gates) gate->start_logging();
 }
 
 bool Cluster::is_function_namespace(View ns) const {

@@ -36,6 +36,7 @@ class Cluster {
   kube::Recorder recorder;
   KindGate function_gate;
   KindGate mesh_gate;
+  KindGate camel_gate;
   kube::Store functions;
   kube::Store profiles;
   Family children;

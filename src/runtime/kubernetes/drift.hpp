@@ -6,9 +6,6 @@
 // Whether a child needs writing, and whether Davit may write it.
 namespace davit::kubernetes {
 
-/// A hash of what was applied last. It shows that a field has been dropped, and marks the child as
-/// Davit's.
-constexpr std::string_view applied_annotation = "davit.dev/applied";
 /// The bounds that a Deployment's count was last fitted to. It is absent until the count is set.
 constexpr std::string_view bounds_annotation = "davit.dev/bounds";
 

@@ -14,7 +14,8 @@ void trim_pod(JsonObject& pod) { kube::keep_only(object_at(pod, "spec"), {"nodeN
 
 }  // namespace
 
-Family::Family(const kube::Resource& resource, std::string_view label)
+Family::Family(const kube::Resource& resource, std::string_view label,
+               std::span<const kube::Resource> companion_kinds)
     : set_resource(resource),
       sets(by_label(label)),
       services(by_label(label)),
@@ -26,7 +27,14 @@ Family::Family(const kube::Resource& resource, std::string_view label)
         const View target = autoscaler["spec"]["scaleTargetRef"];
         return target["kind"].text() == kind ? target["name"].string() : "";
       }),
-      vertical_autoscalers(by_label(label)) {}
+      vertical_autoscalers(by_label(label)) {
+  for (const kube::Resource& kind : companion_kinds) companions.emplace_back(kind, by_label(label));
+}
+
+kube::Store& Family::store_of(const kube::Resource& kind) {
+  return std::ranges::find(companions, kind.kind, [](const auto& each) { return each.first.kind; })
+      ->second;
+}
 
 void Family::watch(kube::Watcher& watcher, const Strings& namespaces, std::string_view label) {
   const StringMap labelled = {{"labelSelector", std::string(label)}};
@@ -40,6 +48,11 @@ void Family::watch(kube::Watcher& watcher, const Strings& namespaces, std::strin
   watcher.start({kube::disruption_budgets, namespaces, {}, drop_status}, budgets);
   watcher.start({kube::pods, namespaces, members, trim_pod}, pods);
   watcher.start({kube::autoscalers, namespaces, {}, drop_status}, autoscalers);
+  for (auto& [kind, store] : companions) {
+    watcher.start({kind, namespaces, labelled,
+                   [](JsonObject& object) { kube::keep_only(object, {"metadata", "spec"}); }},
+                  store);
+  }
   if (stateful) {
     watcher.start({kube::vertical_autoscalers, namespaces, labelled, drop_status},
                   vertical_autoscalers);
@@ -47,7 +60,9 @@ void Family::watch(kube::Watcher& watcher, const Strings& namespaces, std::strin
 }
 
 void Family::observe(const std::function<void(std::optional<Key>)>& touched) {
-  for (kube::Store* store : {&sets, &services, &budgets, &pods, &vertical_autoscalers}) {
+  std::vector stores = {&sets, &services, &budgets, &pods, &vertical_autoscalers};
+  for (auto& [kind, store] : companions) stores.push_back(&store);
+  for (kube::Store* store : stores) {
     store->observe([this, store, touched](View before, View now) {
       for (const View object : {before, now}) {
         if (!object.exists()) continue;

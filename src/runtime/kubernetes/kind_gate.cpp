@@ -40,6 +40,15 @@ Result<> KindGate::served() const {
               kinds_.description, kinds_.flag);
 }
 
+Task<> KindGate::while_served(std::function<Task<>()> serve) {
+  while (true) {
+    co_await crd.wait_until([this] { return served().has_value(); }, never);
+    Job serving;
+    serving.start(serve());
+    co_await crd.wait_until([this] { return !served(); }, never);
+  }
+}
+
 void KindGate::start_logging() {
   log_verdict();
   crd.observe([this](View, View) { log_verdict(); });

@@ -24,6 +24,8 @@ class KindGate {
   /// Fails with the reason why the kinds are passed over.
   Result<> served() const;
   bool crd_is_own() const;
+  /// Runs what `serve` gives whenever the kinds are served, and cancels it when they no longer are.
+  Task<> while_served(std::function<Task<>()> serve);
 
   kube::Store crd;
 

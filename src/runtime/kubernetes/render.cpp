@@ -1,6 +1,8 @@
 #include "runtime/kubernetes/render.hpp"
 
+#include "runtime/kubernetes/companion_kinds.hpp"
 #include "workload/counts.hpp"
+#include "workload/strategic_merge.hpp"
 
 namespace davit::kubernetes {
 namespace {
@@ -66,6 +68,13 @@ std::string service_name(const Workload& workload) {
   return workload.stateful ? workload.key.name + "-headless" : workload.key.name;
 }
 
+JsonObject template_of(const Workload& workload, const Pool& pool, JsonObject pod) {
+  JsonObject metadata;
+  metadata["labels"] = to_json(in_pool(workload.pod_labels, pool));
+  set_unless_empty(metadata, "annotations", to_json(workload.pod_annotations));
+  return {{"metadata", std::move(metadata)}, {"spec", std::move(pod)}};
+}
+
 JsonObject set_of(const Workload& workload, const Pool& pool, PodPlan plan) {
   JsonObject set =
       object_of("apps/v1", workload.stateful ? "StatefulSet" : "Deployment", workload,
@@ -76,16 +85,32 @@ JsonObject set_of(const Workload& workload, const Pool& pool, PodPlan plan) {
     spec["serviceName"] = service_name(workload);
     spec["podManagementPolicy"] = "Parallel";
     object_at(spec, "updateStrategy")["type"] = "RollingUpdate";
-    spec.insert(workload.stateful->begin(), workload.stateful->end());
+    spec.insert(workload.set_settings.begin(), workload.set_settings.end());
   } else {
     spec["strategy"] = strategy_of(plan.rollout);
+    strategic_merge(spec, workload.set_settings);
   }
   spec["revisionHistoryLimit"] = 10;
-  JsonObject metadata;
-  metadata["labels"] = to_json(in_pool(workload.pod_labels, pool));
-  set_unless_empty(metadata, "annotations", to_json(workload.pod_annotations));
-  spec["template"] = JsonObject{{"metadata", std::move(metadata)}, {"spec", std::move(plan.spec)}};
+  spec["template"] = template_of(workload, pool, std::move(plan.spec));
   return set;
+}
+
+JsonObject cron_job_of(const Workload& workload, PodPlan plan) {
+  JsonObject cron_job =
+      object_of("batch/v1", "CronJob", workload, workload.key.name, workload.labels);
+  JsonObject& job = object_at(object_at(cron_job, "spec") = *workload.schedule, "jobTemplate");
+  object_at(job, "metadata")["labels"] = to_json(workload.labels);
+  object_at(job, "spec")["template"] = template_of(workload, {}, std::move(plan.spec));
+  return cron_job;
+}
+
+JsonObject companion_of(const Workload& workload, const Companion& companion) {
+  const auto* resource = std::ranges::find(companion_kinds, companion.kind, &kube::Resource::kind);
+  JsonObject object =
+      object_of(resource->api_version, companion.kind, workload, companion.name, workload.selector);
+  object_at(object, "metadata").erase("annotations");
+  object.insert(companion.body.begin(), companion.body.end());
+  return object;
 }
 
 JsonObject service_of(const Workload& workload) {
@@ -99,6 +124,11 @@ JsonObject service_of(const Workload& workload) {
     array_at(spec, "ports")
         .emplace_back(JsonObject{
             {"name", name}, {"protocol", "TCP"}, {"port", number}, {"targetPort", number}});
+  }
+  strategic_merge(service, *workload.service);
+  if (const Json* patch = workload.service->if_contains("spec")) {
+    // Those of a Service have no containerPort to be merged by.
+    object_at(service, "spec")["ports"] = View(*patch)["ports"].json();
   }
   return service;
 }
@@ -147,8 +177,16 @@ Result<Children> render(const Workload& workload, const Profiles& profiles,
     TRY_LET(plan, plan_pods(configured, pool, profiles));
     children.sets.push_back(set_of(workload, pool, std::move(plan)));
   }
+  for (const Companion& companion : workload.companions) {
+    children.companions.push_back(companion_of(workload, companion));
+  }
+  if (workload.schedule) {
+    TRY_LET(plan, plan_pods(configured, {}, profiles));
+    children.companions.push_back(cron_job_of(workload, std::move(plan)));
+  }
   add_autoscalers(children, workload);
-  if (!is_digit(workload.key.name.front())) children.service = service_of(workload);
+  if (workload.service && !is_digit(workload.key.name.front()))
+    children.service = service_of(workload);
   return children;
 }
 
@@ -168,6 +206,7 @@ Result<JsonArray> render_offline(const Workload& workload, const Profiles& profi
     }
     objects.emplace_back(std::move(children.sets[i]));
   }
+  std::ranges::move(children.companions, std::back_inserter(objects));
   for (auto* child : {&children.service, &children.autoscaler, &children.vertical_autoscaler}) {
     if (*child) objects.emplace_back(std::move(**child));
   }

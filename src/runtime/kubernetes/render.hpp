@@ -19,6 +19,7 @@ struct Children {
   std::vector<JsonObject> sets;       // Deployments or a StatefulSet, by pool. None has `replicas`.
   std::optional<JsonObject> service;  // A Service's name cannot start with a digit.
   JsonObject disruption_budget;
+  std::vector<JsonObject> companions;  // With the CronJob.
   std::optional<JsonObject> autoscaler;
   std::optional<JsonObject> vertical_autoscaler;
 };

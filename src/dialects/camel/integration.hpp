@@ -1,0 +1,22 @@
+#pragma once
+
+#include "dialects/camel/sources.hpp"
+#include "workload/workload.hpp"
+
+namespace davit::camel {
+
+struct Integration {
+  Workload workload;
+  Runner runner;
+  std::string why;  // It runs in that way.
+  Routes routes;
+  StringMap files;  // Under /etc/camel.
+};
+
+/// Reads and checks an Integration. The workload is whole only if that gave no error.
+Integration read_integration(const Field& object, const Context& context);
+
+/// What a Deployment or CronJob that was made from one of these runs.
+std::optional<Runner> runner_of(View child);
+
+}  // namespace davit::camel

@@ -1,0 +1,208 @@
+#include "dialects/camel/sources.hpp"
+
+#include <zlib.h>
+
+#include <list>
+
+#include "base/crypto.hpp"
+#include "base/files.hpp"
+#include "dsl/read.hpp"
+
+namespace davit::camel {
+namespace {
+
+// All of an Integration's files share one ConfigMap.
+constexpr std::size_t max_source_bytes = std::size_t{1} << 20U;
+
+Result<std::string> unpacked(std::string packed) {
+  std::string text(max_source_bytes, '\0');
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(packed.data()),
+                  .avail_in = static_cast<uInt>(packed.size()),
+                  .next_out = reinterpret_cast<Bytef*>(text.data()),
+                  .avail_out = static_cast<uInt>(text.size())};
+  constexpr int gzip_format = 16 + MAX_WBITS;
+  const bool whole =
+      inflateInit2(&stream, gzip_format) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
+  text.resize(stream.total_out);
+  inflateEnd(&stream);
+  if (whole) return text;
+  return fail(Fault::invalid, "it is not gzip, or unpacks to over {}",
+              format_bytes(max_source_bytes));
+}
+
+Result<std::string> decoded(std::string text) {
+  std::erase_if(text, [](char c) { return c == '\n' || c == '\r'; });
+  if (auto bytes = from_base64(text)) return std::move(*bytes);
+  return fail(Fault::invalid, "it is not base64");
+}
+
+Result<std::string> stored_content(const Field& source, const std::string& ns,
+                                   const Context& context) {
+  if (source["rawContent"].present()) return decoded(source["rawContent"].text());
+  const std::string name = source["contentRef"].text();
+  if (name.empty()) return source["content"].text();
+  const std::string key = source["contentKey"].present() ? source["contentKey"].text() : "content";
+  const View map = context.find({"v1", "ConfigMap", {ns, name}});
+  if (!map.exists()) return fail(Fault::not_found, "there is no ConfigMap {}", quote(name));
+  if (map["binaryData"][key].exists()) return decoded(map["binaryData"][key].string());
+  if (map["data"][key].exists()) return map["data"][key].string();
+  return fail(Fault::invalid, "the ConfigMap {} has no key {}", quote(name), quote(key));
+}
+
+Result<std::string> content_of(const Field& source, const std::string& ns, const Context& context) {
+  TRY_LET(stored, stored_content(source, ns, context));
+  if (!source["compression"].flag().value_or(false)) return decode_text(stored);
+  TRY_LET(packed, decoded(stored));
+  TRY_LET(text, unpacked(packed));
+  return decode_text(text);
+}
+
+/// A file's name that ends in the language, which is all that Camel goes by.
+std::string name_of(const Field& source, std::size_t index) {
+  std::string name = source["name"].text();
+  name.erase(0, name.find_last_of("/\\") + 1);
+  if (name.empty() || name.starts_with('.')) name.insert(0, fmt::format("source-{}", index));
+  if (name.ends_with(".yml")) name.insert(name.size() - 2, "a");
+  const std::string language = source["language"].text();
+  return language.empty() || name.ends_with('.' + language) ? name : name + '.' + language;
+}
+
+class RoutesReader {
+ public:
+  RoutesReader(const Field& spec, const std::string& ns, const Context& context)
+      : spec_(spec), ns_(ns), context_(context) {}
+
+  Routes read(const StringMap& properties) {
+    for (const Field& source : spec_["sources"].items()) add_source(source);
+    if (const Field flows = spec_["flows"]; !flows.items().empty()) {
+      // A file has its keys in the user's order, and the API server sorts them.
+      const Json sorted = parse_json(to_canonical_string(flows.view().json())).value_or(Json());
+      routes_.sources.push_back({std::string(flows_name), to_yaml(sorted)});
+      yaml_.push_back(flows);
+      routes_.survey.add_yaml(flows);
+    }
+    add_kamelets();
+
+    const auto find_kamelet = [this](const std::string& name) { return kamelet(name); };
+    dsl::Program program = dsl::read_program(yaml_, {{properties, {}, false}, find_kamelet});
+    std::ranges::move(program.needs_jvm, std::back_inserter(routes_.needs_jvm));
+    routes_.jq_programs = std::move(program.jq_programs);
+    place_in_manifest();
+    return std::move(routes_);
+  }
+
+ private:
+  struct Inner {
+    Field field;
+    Problems problems;
+    YamlFile yaml;
+  };
+
+  void add_source(const Field& field) {
+    Source source{name_of(field, inner_.size())};
+    Inner& inner = inner_.emplace_back(field);
+    inner.problems.set_file(source.name);
+    if (std::ranges::count(routes_.sources, source.name, &Source::name) > 0) {
+      field["name"].error("two sources are named {}", quote(source.name));
+    }
+    if (const auto text = content_of(field, ns_, context_)) {
+      source.text = *text;
+    } else {
+      const bool may_exist = failed_with(text, Fault::not_found) && !context_.sees_cluster;
+      field.problems().add(may_exist
+                               ? field.problem(Severity::warning,
+                                               text.error().message +
+                                                   " in these files, so the source is not checked")
+                               : field.problem(Severity::error, text.error().message));
+    }
+    if (source.language() == "yaml") {
+      add_yaml(source, inner);
+    } else if (is_one_of(source.language(), {"java", "groovy", "xml"})) {
+      routes_.survey.add_code(source.name, source.text);
+      routes_.needs_jvm.push_back(
+          {Severity::warning,
+           source.name,
+           {1, 1},
+           fmt::format("the language {} needs the JVM", source.language())});
+    } else {
+      routes_.has_unknown_language = true;
+      field["name"].error("{} does not end in .yaml, .java, .groovy or .xml", quote(source.name));
+    }
+    routes_.sources.push_back(std::move(source));
+  }
+
+  void add_yaml(const Source& source, Inner& inner) {
+    inner.yaml = load_yaml(source.text);
+    for (const auto& [at, message] : inner.yaml.errors)
+      inner.problems.add(Severity::error, at, message);
+    for (const Document& document : inner.yaml.documents) {
+      routes_.survey.add_yaml(yaml_.emplace_back(document, inner.problems));
+    }
+  }
+
+  View kamelet(const std::string& name) const {
+    return context_.find({std::string(api_version), "Kamelet", {ns_, name}});
+  }
+
+  /// Those that the routes use, and those that these use in turn.
+  void add_kamelets() {
+    routes_.with_kamelets = routes_.survey;
+    for (std::size_t known = SIZE_MAX;
+         std::exchange(known, routes_.kamelets.size()) != routes_.kamelets.size();) {
+      for (const std::string& name : routes_.with_kamelets.kamelets()) {
+        const View own = kamelet(name);
+        const bool gives_way = dsl::is_bundled(own) && dsl::built_in_kamelet(name).exists();
+        if (!own.exists() || gives_way || routes_.kamelets.contains(name)) continue;
+        const Json& spec = routes_.kamelets[name] =
+            parse_json(to_canonical_string(own["spec"].json())).value_or(Json());
+        Problems unheard;
+        unheard.set_file("the Kamelet " + name);
+        routes_.with_kamelets.add_yaml(Field(spec, unheard)["template"]);
+      }
+    }
+  }
+
+  /// What was found in a source is told at the source's place in the manifest, with its own line.
+  void place_in_manifest() {
+    const auto relocate = [&](Problem& problem) {
+      const auto inner = std::ranges::find(inner_, problem.file,
+                                           [](const Inner& each) { return each.problems.file(); });
+      if (inner != inner_.end()) {
+        problem = inner->field.problem(
+            problem.severity,
+            fmt::format("{}:{}: {}", problem.file, problem.at.line, problem.message));
+      } else if (problem.file != spec_.problems().file() || problem.at == Position()) {
+        const std::string within =
+            problem.file.starts_with("the Kamelet") ? problem.file + ": " : "";
+        problem = spec_.as_root().problem(problem.severity, within + problem.message);
+      }
+    };
+    for (const Inner& inner : inner_) {
+      for (Problem problem : inner.problems.all()) {
+        relocate(problem);
+        spec_.problems().add(std::move(problem));
+      }
+    }
+    std::ranges::for_each(routes_.needs_jvm, relocate);
+    for (auto& [text, place] : routes_.jq_programs) relocate(place);
+    for (auto* mentions : {&routes_.with_kamelets.consumers, &routes_.with_kamelets.producers}) {
+      for (dsl::Survey::Mention& mention : *mentions) relocate(mention.place);
+    }
+  }
+
+  const Field& spec_;
+  const std::string& ns_;
+  const Context& context_;
+  Routes routes_;
+  std::list<Inner> inner_;
+  std::vector<Field> yaml_;
+};
+
+}  // namespace
+
+Routes read_routes(const Field& spec, const std::string& ns, const StringMap& properties,
+                   const Context& context) {
+  return RoutesReader(spec, ns, context).read(properties);
+}
+
+}  // namespace davit::camel

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/field.hpp"
+#include "dialects/camel/context.hpp"
+#include "dsl/survey.hpp"
+
+namespace davit::camel {
+
+constexpr std::string_view flows_name = "camel-k-embedded-flow.yaml";
+
+struct Source {
+  std::string name;  // A file's, whose extension is the language.
+  std::string text;
+
+  std::string_view language() const { return std::string_view(name).substr(name.rfind('.') + 1); }
+};
+
+/// An Integration's routes, and what is known of them before they run.
+struct Routes {
+  std::vector<Source> sources;
+  std::map<std::string, Json> kamelets;  // The user's own that they use, with nothing but the spec.
+  dsl::Survey survey;                    // Of the sources.
+  dsl::Survey with_kamelets;
+  std::vector<Problem> needs_jvm;
+  std::vector<std::pair<std::string, Problem>> jq_programs;
+  bool has_unknown_language = false;
+};
+
+/// `properties` are those that the manifest itself gives.
+Routes read_routes(const Field& spec, const std::string& ns, const StringMap& properties,
+                   const Context& context);
+
+}  // namespace davit::camel
