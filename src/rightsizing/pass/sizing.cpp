@@ -1,0 +1,53 @@
+#include "rightsizing/pass/sizing.hpp"
+
+namespace davit::rightsizing {
+namespace {
+
+/// An HPA turns a smaller request into more replicas, and a larger one into fewer, so the request
+/// is right as it is. The exception is an HPA that rests at its minimum. There the request can fall
+/// to where the busiest time would just reach the HPA's aim, and no replica is added for it.
+std::optional<Amount> smaller_request(Resource resource, const Specimen& specimen, double share,
+                                      const History& history, Question question) {
+  if (!specimen.member->hpa->at_minimum || confidence_in(history) == Confidence::low) {
+    return std::nullopt;
+  }
+  question.horizon = Horizon::day;  // What was given up at night would not come back by day.
+  const auto need = advise(history, question)[resource];
+  if (!need) return std::nullopt;
+  const Amount enough =
+      round_up(resource, static_cast<double>(need->target) / std::min(share, 1.0));
+  return enough < specimen.container->requests[resource] ? std::optional(enough) : std::nullopt;
+}
+
+}  // namespace
+
+Sizing size(const Specimen& specimen, const History& history, Question question) {
+  question.containers = specimen.member->pod->running_containers();
+  Sizing sizing{.advice = advise(history, question), .confidence = confidence_in(history)};
+  if (question.horizon == Horizon::hour && specimen.container->limits.memory) {
+    question.horizon = Horizon::day;  // A limit must never fall below a peak that has been seen.
+    sizing.advice.memory = advise(history, question).memory;
+  }
+  const Hpa* hpa = specimen.member->hpa;
+  if (!hpa) return sizing;
+
+  for (const Resource resource : resources) {
+    const auto share = hpa->share_for(resource, specimen.container->name);
+    const auto request = specimen.container->requests[resource];
+    std::optional<Range>& range = sizing.advice[resource];
+    if (!share || !request || !range) continue;
+    // More replicas do not mend a container that is too small to live.
+    const auto& kill = history.oom_kill;
+    if (resource == Resource::memory && kill && question.now - kill->at < oom_memory) continue;
+    if (const auto smaller = smaller_request(resource, specimen, *share, history, question)) {
+      const auto target = static_cast<double>(*smaller);
+      range = Range{round_up(resource, 0.9 * target), *smaller, round_up(resource, 1.5 * target)};
+    } else {
+      range = Range{*request, *request, *request};
+      sizing.kept[resource] = true;
+    }
+  }
+  return sizing;
+}
+
+}  // namespace davit::rightsizing
