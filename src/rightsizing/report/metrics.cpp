@@ -1,0 +1,41 @@
+#include "rightsizing/report/formats.hpp"
+
+namespace davit::rightsizing {
+namespace {
+
+using Metric = MetricsPage::Metric;
+
+// CPU is in cores and memory in bytes, as kube-state-metrics has them.
+constexpr Metric advice{"davit_sizing_advice",
+                        "The request that is advised for one pod's container"};
+constexpr Metric requested{"davit_sizing_requested", "Requests, summed over pods"};
+constexpr Metric waste{"davit_sizing_waste", "Requests above the advice, summed over pods"};
+constexpr Metric shortfall{"davit_sizing_shortfall", "Advice above the requests, summed over pods"};
+
+}  // namespace
+
+void write_metrics(const Report& report, MetricsPage& page) {
+  for (const Row& row : report.rows) {
+    for (const Resource resource : resources) {
+      if (!row.figures[resource].advice) continue;
+      const auto gauge = [&](const Metric& metric, Amount amount) {
+        // A scrape puts the names of Davit's own pod in `namespace` and `container`.
+        page.gauge(metric,
+                   {{"owner_namespace", row.owner.ns},
+                    {"owner_group", row.owner.group},
+                    {"owner_kind", row.owner.kind},
+                    {"owner_name", row.owner.name},
+                    {"owner_container", row.container},
+                    {"resource", name_of(resource)},
+                    {"confidence", name_of(row.confidence)}},
+                   static_cast<double>(amount) / (resource == Resource::cpu ? 1000 : 1));
+      };
+      gauge(advice, *row.figures[resource].advice);
+      gauge(requested, row.balances[resource].requested);
+      gauge(waste, row.balances[resource].waste);
+      gauge(shortfall, row.balances[resource].shortfall);
+    }
+  }
+}
+
+}  // namespace davit::rightsizing
