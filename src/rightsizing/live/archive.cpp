@@ -1,0 +1,110 @@
+#include "rightsizing/live/archive.hpp"
+
+#include "base/log.hpp"
+#include "rightsizing/advice/saved_history.hpp"
+
+namespace davit::rightsizing {
+namespace {
+
+constexpr std::string_view name_prefix = "davit-history-sizing-";
+constexpr std::string_view topic_label = "davit.dev/history";
+constexpr std::string_view topic = "sizing";
+
+static_assert(Archive::lines_per_part * longest_history_line < 1'000'000);
+
+}  // namespace
+
+Task<Result<Ledger>> Archive::load() {
+  parts_.clear();
+  places_.clear();
+  Ledger ledger;
+  const StringMap query = {{"labelSelector", fmt::format("{}={}", topic_label, topic)},
+                           {"limit", "2"}};
+  CO_TRY(co_await api_.list(kube::config_maps.collection(ns_), query,
+                            [&](const Json& config_map) { take(config_map, ledger); }));
+  co_return ledger;
+}
+
+void Archive::take(View config_map, Ledger& ledger) {
+  const std::string name = kube::key_of(config_map).name;
+  const auto number = parse_integer(cut(name, name_prefix).after);
+  if (!number || *number < 0 || !std::in_range<int>(*number)) return;
+  Part& part = parts_[static_cast<int>(*number)];
+  const View data = config_map["data"];
+  part.foreign = data["version"].text() != history_version;
+  if (part.foreign) {
+    log::warn("{} is passed over: its version is {}, and this Davit reads {}", name,
+              quote(data["version"].text()), history_version);
+    return;
+  }
+  part.saved_hash = stable_hash(data["containers"].text());
+  for (const std::string& line : split(data["containers"].text(), '\n')) {
+    auto saved = read_line(line);
+    if (!saved) {
+      log::warn("a line of {} is passed over: {}", name, saved.error().message);
+    } else if (places_.emplace(Entry(saved->subject, saved->container), *number).second) {
+      ++part.lines;
+      ledger[saved->subject][saved->container] = std::move(saved->history);
+    }
+  }
+}
+
+void Archive::assign_parts(const Ledger& ledger) {
+  std::erase_if(places_, [&](const auto& place) {
+    const bool forgotten = !find_history(ledger, place.first.first, place.first.second);
+    if (forgotten) --parts_[place.second].lines;
+    return forgotten;
+  });
+  int open = 0;
+  for (const auto& [subject, histories] : ledger) {
+    for (const auto& [container, history] : histories) {
+      Entry entry(subject, container);
+      if (places_.contains(entry)) continue;
+      while (parts_[open].foreign || parts_[open].lines >= lines_per_part) ++open;
+      places_.emplace(std::move(entry), open);
+      ++parts_[open].lines;
+    }
+  }
+}
+
+Task<Result<>> Archive::save_next(const Ledger& ledger) {
+  assign_parts(ledger);
+  if (parts_.empty()) co_return {};
+  const auto next = parts_.upper_bound(last_saved_);
+  auto& [number, part] = *(next != parts_.end() ? next : parts_.begin());
+  last_saved_ = number;
+
+  std::string text;
+  for (const auto& [entry, place] : places_) {
+    if (place != number) continue;
+    const auto& [subject, container] = entry;
+    const std::string line = to_line(subject, container, *find_history(ledger, subject, container));
+    // An owner reference may hold a name of any length, which must not cost the others their part.
+    if (line.size() < longest_history_line) text += line + '\n';
+  }
+  const std::uint64_t hash = stable_hash(text);
+  if (part.foreign || hash == part.saved_hash) co_return {};
+
+  const Key key{ns_, fmt::format("{}{}", name_prefix, number)};
+  JsonObject config_map{{"apiVersion", "v1"}, {"kind", "ConfigMap"}};
+  object_at(config_map, "metadata")["name"] = key.name;
+  object_at(object_at(config_map, "metadata"), "labels")[topic_label] = topic;
+  config_map["data"] = JsonObject{{"version", history_version}, {"containers", text}};
+  has_tried_writing_ = true;
+  CO_TRY(co_await api_.apply(kube::config_maps.path(key), Json(std::move(config_map))));
+  part.saved_hash = hash;
+  co_return {};
+}
+
+Task<Result<>> Archive::save_all(const Ledger& ledger) {
+  assign_parts(ledger);
+  for (std::size_t left = parts_.size(); left > 0; --left) CO_TRY(co_await save_next(ledger));
+  co_return {};
+}
+
+Duration Archive::pause() const {
+  if (!has_tried_writing_) return 5s;  // So that a report can be had soon after the start.
+  return std::clamp<Duration>(Duration(15min) / std::ssize(parts_), 10s, 1min);
+}
+
+}  // namespace davit::rightsizing

@@ -1,0 +1,74 @@
+#include "rightsizing/live/inventory.hpp"
+
+namespace davit::rightsizing {
+
+Inventory::Inventory(Surroundings surroundings, Mirror<Vpa>::Observer on_vpa)
+    : pods(read_pod, std::bind_front(&Inventory::note_departure, this)),
+      hpas(read_hpa),
+      vpas(read_vpa, std::move(on_vpa)),
+      surroundings_(surroundings) {}
+
+void Inventory::watch_vpas(kube::Watcher& watcher, const Strings& namespaces) {
+  vpas.start(watcher, {.resource = kube::vertical_autoscalers,
+                       .namespaces = namespaces,
+                       .if_forbidden = "no VerticalPodAutoscaler is served"});
+}
+
+void Inventory::watch_pods(kube::Watcher& watcher, const Strings& namespaces,
+                           const std::string& selector) {
+  pods.start(watcher, {.resource = kube::pods,
+                       .namespaces = namespaces,
+                       .selectors = {{"labelSelector", selector}},
+                       .if_forbidden = "they are not right-sized"});
+  hpas.start(watcher, {.resource = kube::autoscalers,
+                       .namespaces = namespaces,
+                       .if_forbidden = "advice on size may work against them"});
+}
+
+void Inventory::note_departure(const Mirror<Pod>::Value& before, const Mirror<Pod>::Value& now) {
+  if (!before || (now && now->uid == before->uid)) return;
+  const auto was_killed = [](const Container& container) { return container.oom_kill.has_value(); };
+  if (std::ranges::none_of(before->containers, was_killed)) return;
+  auto remains = std::make_shared<Pod>(*before);
+  remains->phase = Pod::Phase::ended;
+  departed_[before->key.ns].push_back(std::move(remains));
+}
+
+std::set<std::string> Inventory::namespaces() const {
+  std::set<std::string> names;
+  for (const auto& [key, pod] : pods.all()) names.insert(key.ns);
+  for (const auto& [key, vpa] : vpas.all()) names.insert(key.ns);
+  for (const auto& [ns, remains] : departed_) names.insert(ns);
+  return names;
+}
+
+Scene Inventory::scene(const std::string& ns) const {
+  const View object = kube::view_of(surroundings_.namespaces.find({"", ns}));
+  return {ns, object["metadata"]["labels"].string_map(), pods.in(ns), vpas.in(ns), hpas.in(ns)};
+}
+
+Scene Inventory::scene_with_departed(const std::string& ns) {
+  Scene seen = scene(ns);
+  if (const auto departed = departed_.extract(ns)) {
+    seen.pods.insert(seen.pods.end(), departed.mapped().begin(), departed.mapped().end());
+  }
+  return seen;
+}
+
+usage::Reader::Scope Inventory::usage_scope() const {
+  usage::Reader::Scope scope{.patience = 10s};
+  for (const auto& [key, pod] : pods.all()) {
+    if (pod->phase != Pod::Phase::running) continue;
+    scope.namespaces.insert(key.ns);
+    scope.nodes[pod->node] = surroundings_.nodes.find({"", pod->node});
+  }
+  return scope;
+}
+
+bool Inventory::has_stock_updater() const {
+  return std::ranges::any_of(pods.all(), [](const auto& entry) {
+    return entry.second->is_stock_updater && entry.second->phase != Pod::Phase::ended;
+  });
+}
+
+}  // namespace davit::rightsizing
