@@ -328,7 +328,7 @@ def test_a_trace_is_read_as_spreadsheets_save_it(cli):
 
 
 BAD_TRACES = {
-    "usage": (trace([1], metric="cpu_millicores", step=300), '"cpu_millicores" is not supported'),
+    "other metric": (trace([1], metric="watts", step=300), '"watts" is not supported'),
     "other step": (trace([1], step=300), "300 seconds is not supported"),
     "bad value": (trace([1, -2]), 'trace:2: t1: "-2" is not a whole number'),
     "no header": ("f0,invocations,60,1\n", "trace:1: expected the header"),

@@ -2,6 +2,7 @@
 
 #include "cli/offline/commands.hpp"
 #include "cli/offline/gzip.hpp"
+#include "cli/offline/replay_usage.hpp"
 #include "cli/offline/trace.hpp"
 #include "cli/terminal.hpp"
 
@@ -12,11 +13,13 @@ using scaling::KeepAliveScore;
 
 constexpr std::size_t max_trace_bytes = std::size_t{256} << 20U;
 constexpr int baseline_minutes = 10;
+constexpr Duration usual_hold = 1h;
 
 struct ReplayOptions {
   Path trace;
   Path decisions;
   std::optional<Duration> hold;
+  std::string policy = "davit";
   std::string format = "table";
 };
 
@@ -27,12 +30,6 @@ struct Scores {
 };
 
 Result<> check_is_calls_by_minute(const Series& series) {
-  if (series.metric != "invocations") {
-    return fail(Fault::unsupported,
-                "the metric {} is not supported: replay runs the keep-alive policy over "
-                "\"invocations\", and has no sizing policy for usage traces",
-                quote(series.metric));
-  }
   if (series.step_seconds != 60) {
     return fail(Fault::unsupported, "a step of {} seconds is not supported; count calls by minute",
                 series.step_seconds);
@@ -40,13 +37,25 @@ Result<> check_is_calls_by_minute(const Series& series) {
   return {};
 }
 
-Result<Trace> load_trace(const Path& path) {
+Result<> check_series(const Series& series, const Series& first, Duration hold) {
+  if (!is_usage(series) && series.metric != "invocations") {
+    return fail(Fault::unsupported,
+                "the metric {} is not supported; use invocations, cpu_millicores or memory_mib",
+                quote(series.metric));
+  }
+  if (is_usage(series) != is_usage(first)) {
+    return fail(Fault::invalid, "a trace holds calls or usage, but not both");
+  }
+  return is_usage(series) ? check_usage(series, hold) : check_is_calls_by_minute(series);
+}
+
+Result<Trace> load_trace(const Path& path, Duration hold) {
   TRY_LET(bytes, read_maybe_gzipped(path, max_trace_bytes));
   const auto text = decode_text(bytes);
   if (!text) return fail_while("cannot read " + path.string(), text.error());
   TRY_LET(trace, parse_trace(*text, path.string()));
   for (const Series& series : trace.series) {
-    if (const auto checked = check_is_calls_by_minute(series); !checked) {
+    if (const auto checked = check_series(series, trace.series.front(), hold); !checked) {
       return fail_while(fmt::format("{}:{}", path.string(), series.line), checked.error());
     }
   }
@@ -100,15 +109,27 @@ Result<> print_scores(const Scores& scores, std::string_view format) {
        score_row(fmt::format("fixed {}m", baseline_minutes), scores.fixed, scores.fixed)}));
 }
 
+Result<> write_decisions(const Trace& trace, const Path& path) {
+  return path.empty() ? Result<>() : write_maybe_gzipped(path, format_trace(trace));
+}
+
 Result<Exit> replay(const ReplayOptions& options) {
   if (std::error_code ignored;
       std::filesystem::equivalent(options.trace, options.decisions, ignored)) {
     return wrong_usage("--decisions would overwrite the trace");
   }
-  TRY_LET(trace, load_trace(options.trace));
+  const Duration hold = options.hold.value_or(usual_hold);
+  TRY_LET(trace, load_trace(options.trace, hold));
+  if (is_usage(trace.series.front())) {
+    const UsageScores scores =
+        replay_usage(trace, hold, *rightsizing::policy_named(options.policy));
+    TRY(write_decisions(trace, options.decisions));
+    TRY(options.format == "json" ? print_json(scores.json) : print(scores.table));
+    return Exit::done;
+  }
   if (options.hold) tell("warning: --hold has no effect on a trace of calls");
   const Scores scores = decide(trace);
-  if (!options.decisions.empty()) TRY(write_maybe_gzipped(options.decisions, format_trace(trace)));
+  TRY(write_decisions(trace, options.decisions));
   TRY(print_scores(scores, options.format));
   return Exit::done;
 }
@@ -117,16 +138,21 @@ Result<Exit> replay(const ReplayOptions& options) {
 
 Command replay_command() {
   auto options = std::make_shared<ReplayOptions>();
-  return {.name = "replay",
-          .help = "Score the learned keep-alive policy on a trace of calls",
-          .examples = {"davit replay invocations.csv.gz --decisions warm.csv"},
-          .flags = {{"TRACE", &options->trace, "CSV of calls by minute, gzipped or not",
-                     Need::required},
-                    {"--decisions", &options->decisions, "Write 1 for each minute that began warm"},
-                    {"--hold", &options->hold, "For usage traces, which are not supported"},
-                    {"-o,--output", Choice{&options->format, {"table", "json"}},
-                     "For people or for scripts"}},
-          .run = run_with(options, replay)};
+  return {
+      .name = "replay",
+      .help = "Score the sizing or keep-alive policy on a trace",
+      .examples = {"davit replay usage.csv.gz --hold 24h",
+                   "davit replay invocations.csv.gz --decisions warm.csv"},
+      .flags = {{"TRACE", &options->trace, "CSV of usage or of calls, gzipped or not",
+                 Need::required},
+                {"--decisions", &options->decisions,
+                 "Write the advice in force at each step, or 1 for each minute that began warm"},
+                {"--hold", &options->hold, "How long advice on size is held; 1h by default"},
+                {"--policy", Choice{&options->policy, {"davit", "stock"}},
+                 "Whose advice --decisions gets"},
+                {"-o,--output", Choice{&options->format, {"table", "json"}},
+                 "For people or for scripts"}},
+      .run = run_with(options, replay)};
 }
 
 }  // namespace davit::cli

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace davit::cli {
+
+Command rightsize_command();
+
+}  // namespace davit::cli

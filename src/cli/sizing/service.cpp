@@ -1,0 +1,85 @@
+#include "cli/sizing/service.hpp"
+
+#include "base/on_exit.hpp"
+#include "rightsizing/report/formats.hpp"
+
+namespace davit::cli {
+
+Flags SizingOptions::flags() {
+  const Flags own = {
+      {"--sizing-namespaces", &namespaces,
+       "Namespaces to right-size, if not --namespaces; * is all"},
+      {"--sizing-policy", Choice{&policy, {"davit", "stock"}}, "Whose algorithm gives the advice"},
+      {"--sizing-interval", &interval, "How often pods' use is read"},
+      {"--default-recommender", &is_default, "Also serve the VPAs that name no recommender"},
+      {"--stock-updater", Choice{&stock_updater, {"detect", "present", "absent"}},
+       "Whether the VPA's own updater runs, whose pods Davit then leaves alone"}};
+  return own + prometheus.flags();
+}
+
+Result<> SizingOptions::check() const {
+  if (interval < 1s || interval > 5min)
+    return fail(Fault::invalid, "--sizing-interval must be 1s to 5m");
+  for (const std::string& name : namespaces == "*" ? Strings() : split(namespaces, ',')) {
+    if (!is_dns_label(name)) {
+      return fail(Fault::invalid, "--sizing-namespaces: {} is not a namespace; {}", quote(name),
+                  dns_label_rule);
+    }
+  }
+  return prometheus.check();
+}
+
+Result<rightsizing::Settings> SizingOptions::settings(const kubernetes::Settings& server,
+                                                      usage::KubeletTrust kubelets) const {
+  TRY_LET(access, prometheus.access());
+  rightsizing::Settings settings{
+      .system_namespace = server.system_namespace,
+      .policy = *rightsizing::policy_named(policy),
+      .interval = interval,
+      .always_records = server.kinds.empty() || std::ranges::count(server.kinds, "vpa") > 0,
+      .kubelets = std::move(kubelets),
+      .prometheus = std::move(access)};
+  if (stock_updater != "detect") settings.stock_updater_runs = stock_updater == "present";
+  if (namespaces != "*") {
+    const Strings listed = namespaces.empty() ? server.namespaces : split(namespaces, ',');
+    const std::set<std::string> unique(listed.begin(), listed.end());
+    settings.namespaces.assign(unique.begin(), unique.end());
+  }
+  return settings;
+}
+
+Task<> SizingService::lead() {
+  kubernetes::KindGate gate({"vpa", "verticalpodautoscalers.autoscaling.k8s.io",
+                             "VerticalPodAutoscalers that name no recommender"},
+                            is_default_ ? Strings{"vpa"} : cluster_.settings.kinds);
+  kube::Watcher watcher(cluster_.api);
+  gate.watch(watcher);
+  co_await watcher.synced();
+  gate.start_logging();
+
+  const OnExit end_of_term([this] {
+    saving_.cancel();
+    recommender_.reset();
+  });
+  recommender_.emplace(cluster_.api, rightsizing::Surroundings{cluster_.nodes, cluster_.namespaces},
+                       settings_, [&gate] { return gate.served().has_value(); });
+  co_await recommender_->run();
+}
+
+/// The term may end during the wait, and the saving must then end before the recommender does.
+Task<> SizingService::save_history() {
+  if (!recommender_) co_return;
+  saving_.start(recommender_->save());
+  while (saving_.running()) co_await sleep_for(20ms);
+}
+
+std::optional<rightsizing::Report> SizingService::report(rightsizing::ReportOptions options) const {
+  if (!recommender_) return std::nullopt;
+  return recommender_->report(std::move(options));
+}
+
+void SizingService::write_metrics(MetricsPage& page) const {
+  if (const auto current = report({})) rightsizing::write_metrics(*current, page);
+}
+
+}  // namespace davit::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "base/metrics.hpp"
+#include "cli/sizing/sources.hpp"
+#include "rightsizing/live/recommender.hpp"
+#include "runtime/kubernetes/cluster.hpp"
+
+// Right-sizing's part of `davit serve`.
+namespace davit::cli {
+
+struct SizingOptions {
+  std::string namespaces;
+  std::string policy = "davit";
+  Duration interval = 30s;
+  bool is_default = false;
+  std::string stock_updater = "detect";
+  PrometheusOptions prometheus;
+
+  Flags flags();
+  /// Fails for flags that cannot be meant.
+  Result<> check() const;
+  /// Reads the files that the flags name.
+  Result<rightsizing::Settings> settings(const kubernetes::Settings& server,
+                                         usage::KubeletTrust kubelets) const;
+};
+
+class SizingService {
+ public:
+  SizingService(kubernetes::Cluster& cluster, rightsizing::Settings settings, bool is_default)
+      : cluster_(cluster), settings_(std::move(settings)), is_default_(is_default) {}
+
+  /// For the leader alone. Runs until cancelled.
+  Task<> lead();
+  Task<> save_history();
+
+  /// Only the leader has one.
+  std::optional<rightsizing::Report> report(rightsizing::ReportOptions options) const;
+  void write_metrics(MetricsPage& page) const;
+
+ private:
+  kubernetes::Cluster& cluster_;
+  rightsizing::Settings settings_;
+  bool is_default_;
+  std::optional<rightsizing::Recommender> recommender_;
+  Job saving_;
+};
+
+}  // namespace davit::cli
