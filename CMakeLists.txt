@@ -6,6 +6,7 @@ option(DAVIT_TESTS "Build the unit tests" OFF)
 include(cmake/toolchain.cmake)
 include(cmake/libraries.cmake)
 add_subdirectory(src)
+add_subdirectory(bench)
 
 if(DAVIT_TESTS)
   enable_testing()

@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/offline/commands.hpp"
 #include "cli/server/commands.hpp"
+#include "cli/sizing/commands.hpp"
 
 namespace davit::cli {
 namespace {
@@ -15,6 +16,7 @@ Command program() {
               up_command(),
               serve_command(),
               import_command(),
+              rightsize_command(),
 
               // Through a server's REST API.
               deploy_command(),

@@ -122,6 +122,8 @@ Result<Config> from_kubeconfig(std::string_view paths, std::string context_name)
                 .tls = {.authority = std::move(authority),
                         .server_name = cluster.settings["tls-server-name"].string(),
                         .insecure = cluster.settings["insecure-skip-tls-verify"].flag()}};
+  if (const auto ns = context.settings["namespace"].text(); !ns.empty())
+    config.default_namespace = ns;
   if (const auto name = context.settings["user"].text(); !name.empty()) {
     TRY_LET(user, find_entry(files, "user", name));
     TRY(add_user(config, user));

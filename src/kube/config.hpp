@@ -23,6 +23,7 @@ struct Config {
   std::string token;
   Path token_file;  // Read again every so often, as the token in it is rotated.
   std::optional<ExecPlugin> exec;
+  std::string default_namespace = "default";  // The context's.
 };
 
 struct ConfigChoice {

@@ -133,6 +133,7 @@ Task<> Platform::serve_metrics(http::Exchange& exchange) {
   gateway_.write_metrics(page);
   scaler_.write_metrics(page);
   management_.write_metrics(page);
+  if (more_metrics_) more_metrics_(page);
   return exchange.respond({200, {{"Content-Type", MetricsPage::content_type}}, page.text()});
 }
 

@@ -40,6 +40,7 @@ class Platform {
            const gateway::Credentials& credentials, std::function<std::string()> leader_url);
 
   loops::Scaler& scaler() { return scaler_; }
+  void add_metrics(std::function<void(MetricsPage&)> write) { more_metrics_ = std::move(write); }
   /// Finishes the calls under way. Another SIGTERM or SIGINT cuts that short.
   Task<> drain();
 
@@ -54,6 +55,7 @@ class Platform {
   loops::Orders wakes_;
   loops::Scaler scaler_;
   api::Management management_;
+  std::function<void(MetricsPage&)> more_metrics_;
   http::Server metrics_server_;
   Jobs background_;
 };

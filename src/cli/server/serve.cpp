@@ -3,6 +3,7 @@
 #include "cli/server/cluster_access.hpp"
 #include "cli/server/commands.hpp"
 #include "cli/server/platform.hpp"
+#include "cli/sizing/service.hpp"
 #include "kube/election.hpp"
 #include "loops/mesh_operator.hpp"
 #include "net/process.hpp"
@@ -21,19 +22,20 @@ struct ServeOptions {
   std::string mesh_namespaces;
   std::string kinds;
   std::string advertise_ip;
-  Path kubelet_authority;
-  bool kubelet_insecure = false;
+  KubeletOptions kubelets;
+  SizingOptions sizing;
 };
 
 Result<kubernetes::Settings> settings_of(const ServeOptions& options) {
   TRY(options.platform.check());
+  TRY(options.sizing.check());
   kubernetes::Settings settings = options.settings;
   settings.function_namespace = options.platform.function_namespace;
   settings.kinds = split(options.kinds, ',');
   for (const std::string& kind : settings.kinds) {
-    if (kind != "openfaas" && kind != "mesh") {
+    if (kind != "openfaas" && kind != "mesh" && kind != "vpa") {
       return fail(Fault::invalid,
-                  "--kinds: {} is not a kind that Davit serves; it serves openfaas and mesh",
+                  "--kinds: {} is not a kind that Davit serves; it serves openfaas, mesh and vpa",
                   quote(kind));
     }
   }
@@ -64,15 +66,6 @@ Result<gateway::Credentials> credentials_of(const ServeOptions& options) {
   return gateway::Credentials{options.user, std::string(trim(text))};
 }
 
-Result<usage::KubeletTrust> kubelet_trust_of(const ServeOptions& options) {
-  usage::KubeletTrust trust{.insecure = options.kubelet_insecure};
-  if (!options.kubelet_authority.empty()) {
-    TRY_LET(authority, read_file(options.kubelet_authority));
-    trust.authority = std::move(authority);
-  }
-  return trust;
-}
-
 /// The address from which the API server is reached is one that the other gateways can reach too.
 Task<std::string> own_ip(const kube::Api& api) {
   const auto url = http::parse_url(api.config().server);
@@ -91,12 +84,13 @@ Task<> note_when_done(Task<> task, bool& done) {
   done = true;
 }
 
-Task<> lead(kubernetes::KubernetesRuntime& runtime, Platform& platform,
+Task<> lead(kubernetes::KubernetesRuntime& runtime, Platform& platform, SizingService& sizing,
             scaling::Defaults defaults) {
   Jobs duties;
   duties.start(runtime.reconcile());
   duties.start(platform.scaler().run());
   duties.start(loops::operate_mesh(runtime.cluster(), defaults));
+  duties.start(sizing.lead());
   co_await duties.join();
 }
 
@@ -105,7 +99,8 @@ Task<Result<Exit>> serve(const ServeOptions& options) {
   if (!settings) co_return wrong_usage(settings.error().message);
   become_server();
   CO_TRY_LET(credentials, credentials_of(options));
-  CO_TRY_LET(trust, kubelet_trust_of(options));
+  CO_TRY_LET(trust, options.kubelets.trust());
+  CO_TRY_LET(sizing_settings, options.sizing.settings(*settings, trust));
   CO_TRY_LET(api, connect_to_cluster(options.cluster));
   CO_TRY_LET(doors, Platform::Doors::open(options.platform));
   log::info("davit {} is reading the cluster at {}", version(), api->config().server);
@@ -120,14 +115,18 @@ Task<Result<Exit>> serve(const ServeOptions& options) {
       doors.url(options.advertise_ip.empty() ? co_await own_ip(*api) : options.advertise_ip);
   kube::Election election(*api, {settings->system_namespace, "davit"},
                           {fmt::format("{}@{}", host_name(), cut(url, "://").after), url});
+  SizingService sizing(runtime.cluster(), std::move(sizing_settings), options.sizing.is_default);
   Platform platform(options.platform, std::move(doors), runtime, credentials,
                     [&] { return election.leader_url(); });
+  platform.add_metrics(std::bind_front(&SizingService::write_metrics, &sizing));
   log::info("listening at {}", url);
   Job campaign;
-  campaign.start(election.run([&] { return lead(runtime, platform, options.platform.scaling); }));
+  campaign.start(
+      election.run([&] { return lead(runtime, platform, sizing, options.platform.scaling); }));
 
   co_await net::stop_signal();
   co_await first_of(platform.scaler().save_history(), sleep_for(3s));
+  co_await first_of(sizing.save_history(), sleep_for(5s));
   campaign.start(election.stand_by());  // The next leader must hear of the calls still under way.
   Jobs last_jobs;
   last_jobs.start(election.resign());
@@ -154,14 +153,12 @@ Command serve_command() {
        Choice{&settings.image_pull_policy, {"Always", "IfNotPresent", "Never"}},
        "Pull policy of functions' images"},
       {"--advertise-ip", &options->advertise_ip, "Where the other gateways reach this one"},
-      {"--kubelet-ca", &options->kubelet_authority,
-       "CA of the kubelets, if it is not the cluster's"},
-      {"--kubelet-insecure-tls", &options->kubelet_insecure, "Do not check kubelets' certificates"},
   };
   return {.name = "serve",
           .help = "Be the gateway, API, operator and autoscaler of a Kubernetes cluster",
           .examples = {"davit serve --listen 127.0.0.1:8080 --password-file ./password"},
-          .flags = flags + options->platform.flags() + cluster_flags(options->cluster),
+          .flags = flags + options->platform.flags() + options->kubelets.flags() +
+                   options->sizing.flags() + cluster_flags(options->cluster),
           .run = run_with(options, serve)};
 }
 
