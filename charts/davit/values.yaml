@@ -29,16 +29,32 @@ mesh:
   # the namespaces that are listed above, or with this in all.
   readSecretsEverywhere: false
 
+sizing:
+  # Whose pods are measured, and whose VPAs are served. Empty is everywhere.
+  namespaces: []
+  # The right to resize pods, for VPAs in the modes InPlace and InPlaceOrRecreate.
+  resize: true
+  # API groups in which Davit may read any object, to learn who owns it. It needs this only for a
+  # custom resource that stands between the pods and a VPA's target, as StrimziPodSet does for Kafka.
+  ownerGroups: [core.strimzi.io]
+  # Also serve the VPAs that name no recommender. For clusters that have dropped the stock one.
+  defaultRecommender: false
+  # Earlier use is read from here at the start.
+  prometheusURL: ""
+
 # The groups of CRDs to install where they are missing. Uninstalling keeps them.
+# Add vpa if the cluster will not have the stock VPA.
 crds: [openfaas, mesh]
-# The groups to serve, of openfaas and mesh, even under CRDs that are not Davit's.
+# The groups to serve, of openfaas, mesh and vpa, even under CRDs that are not Davit's.
 # Empty serves those whose CRDs are.
 kinds: []
 
 scaling:
   defaultTarget: 50
   downWindow: 60s
-  # For functions that scale on CPU, in a cluster with no metrics API.
+  # For scaling on CPU and for right-sizing, in a cluster with no metrics API: a ConfigMap whose
+  # ca.crt signed the kubelets' certificates, or else no check of them.
+  kubeletCAConfigMap: ""
   kubeletInsecureTLS: false
 
 auth:

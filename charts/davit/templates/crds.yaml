@@ -4,7 +4,7 @@
 {{- range $group := .Values.crds }}
 {{- range $crd := ($.Files.Get (printf "definitions/%s.yaml" $group) | fromYaml).items }}
 {{- if include "davit.mayOwn" (list $ (lookup $crd.apiVersion $crd.kind "" $crd.metadata.name)) }}
-{{- $_ := set $crd.metadata "annotations" $keep }}
+{{- $_ := set $crd.metadata "annotations" (merge ($crd.metadata.annotations | default dict) $keep) }}
 {{- $_ := set $owned $crd.metadata.name "installed" }}
 ---
 {{ toYaml $crd }}

@@ -48,6 +48,14 @@ spec:
             - --namespaces={{ include "davit.namespaces" . }}
             {{- end }}
             - {{ print "--mesh-namespaces=" (join "," .Values.mesh.namespaces | default "*") | quote }}
+            - {{ print "--sizing-namespaces=" (join "," .Values.sizing.namespaces | default "*") | quote }}
+            - --default-recommender={{ .Values.sizing.defaultRecommender }}
+            {{- with .Values.sizing.prometheusURL }}
+            - {{ print "--prometheus-url=" . | quote }}
+            {{- end }}
+            {{- if .Values.scaling.kubeletCAConfigMap }}
+            - --kubelet-ca=/var/run/davit/kubelet/ca.crt
+            {{- end }}
             {{- with .Values.kinds }}
             - --kinds={{ join "," . }}
             {{- end }}
@@ -93,7 +101,14 @@ spec:
             {{- if .Values.tlsSecretName }}
             - {name: tls, mountPath: /var/run/davit/tls, readOnly: true}
             {{- end }}
+            {{- if .Values.scaling.kubeletCAConfigMap }}
+            - {name: kubelet, mountPath: /var/run/davit/kubelet, readOnly: true}
+            {{- end }}
       volumes:
+        {{- with .Values.scaling.kubeletCAConfigMap }}
+        - name: kubelet
+          configMap: {name: {{ quote . }}}
+        {{- end }}
         - name: auth
           secret: {secretName: {{ .Values.auth.secretName | quote }}}
         {{- with .Values.tlsSecretName }}

@@ -94,7 +94,7 @@ rules:
     verbs: [get]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
-    resourceNames: [functions.openfaas.com, functions.compute.functionmesh.io]
+    resourceNames: [functions.openfaas.com, functions.compute.functionmesh.io, verticalpodautoscalers.autoscaling.k8s.io]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [namespaces]
