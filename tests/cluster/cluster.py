@@ -85,10 +85,12 @@ def own_cluster():
 
 
 def writes_by_davit():
-    """Every write that any Davit has made, apart from its Lease."""
+    """Every write that any Davit has made, apart from its Lease and its history."""
     events = map(json.loads, AUDIT_LOG.read_text().split("\n")[:-1])
     return [
         (event["verb"], event["requestURI"])
         for event in events
-        if event.get("userAgent", "").startswith("davit/") and "/leases" not in event["requestURI"]
+        if event.get("userAgent", "").startswith("davit/")
+        and "/leases" not in event["requestURI"]
+        and "/configmaps/davit-history-" not in event["requestURI"]
     ]

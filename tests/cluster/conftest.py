@@ -6,9 +6,11 @@ from pathlib import Path
 
 import install
 import pytest
+import yaml
 from cluster import SYSTEM, TESTCLUSTER, WORK, get, kubectl, own_cluster, run
+from gateway_client import Gateway
 from objects import BARE_IMAGE, RUNNER_IMAGE, WATCHED_IMAGE
-from programs import REPOSITORY, WATCHDOG
+from programs import REPOSITORY, WATCHDOG, Server
 from pulsar_images import pulsar_image
 from waiting import eventually
 
@@ -114,3 +116,41 @@ def metrics_server(gateway):
     run("kubectl", "apply", "-f", manifest)
     yield
     run("kubectl", "delete", "-f", manifest)
+
+
+@pytest.fixture(scope="module")
+def alone(installed):
+    """The chart's gateways are stopped."""
+    kubectl("scale", "deployment/davit", "--replicas=0", ns=SYSTEM)
+    eventually(lambda: not get("pods", ns=SYSTEM), timeout=60)
+    yield
+    kubectl("scale", "deployment/davit", "--replicas=2", ns=SYSTEM)
+    install.await_gateways()
+
+
+@pytest.fixture
+def serve(alone, gateway, tmp_path):
+    """Starts a server, with parts of the admin's kubeconfig replaced."""
+    servers = []
+
+    def start(*arguments, user=None, cluster=None):
+        config = yaml.safe_load(Path(os.environ["KUBECONFIG"]).read_text())
+        config["users"][0]["user"] = user or config["users"][0]["user"]
+        config["clusters"][0]["cluster"] |= cluster or {}
+        (tmp_path / "kubeconfig").write_text(yaml.dump(config))
+        (tmp_path / "password").write_text("sesame\n")
+        server = Server(
+            tmp_path / f"serve-{len(servers)}.log",
+            *["serve", "--listen", "127.0.0.1:0", "--password-file", tmp_path / "password"],
+            *["--image-pull-policy", "Never", *arguments],
+            env={"KUBECONFIG": f"{tmp_path}/absent:{tmp_path}/kubeconfig"},
+        )
+        servers.append(server)
+        server.gateway = Gateway(
+            server.says(r"listening at (\S+)\n")[1], "sesame", install.TEMPLATE
+        )
+        return server
+
+    yield start
+    for server in servers:
+        server.stop()

@@ -6,57 +6,17 @@ import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import install
 import pytest
 import yaml
 from api_contract import check_namespaces_keep_functions_apart
 from callers import Callers
 from cluster import SYSTEM, apply, get, kubectl
-from gateway_client import Gateway, scale_labels
+from gateway_client import scale_labels
 from objects import function
-from programs import Server
 from relay import Relay
 from waiting import becomes, eventually
 
 pytestmark = pytest.mark.testcluster
-
-
-@pytest.fixture(scope="module")
-def alone(installed):
-    """The chart's gateways are stopped."""
-    kubectl("scale", "deployment/davit", "--replicas=0", ns=SYSTEM)
-    eventually(lambda: not get("pods", ns=SYSTEM), timeout=60)
-    yield
-    kubectl("scale", "deployment/davit", "--replicas=2", ns=SYSTEM)
-    install.await_gateways()
-
-
-@pytest.fixture
-def serve(alone, gateway, tmp_path):
-    """Starts a server, with parts of the admin's kubeconfig replaced."""
-    servers = []
-
-    def start(*arguments, user=None, cluster=None):
-        config = yaml.safe_load(Path(os.environ["KUBECONFIG"]).read_text())
-        config["users"][0]["user"] = user or config["users"][0]["user"]
-        config["clusters"][0]["cluster"] |= cluster or {}
-        (tmp_path / "kubeconfig").write_text(yaml.dump(config))
-        (tmp_path / "password").write_text("sesame\n")
-        server = Server(
-            tmp_path / f"serve-{len(servers)}.log",
-            *["serve", "--listen", "127.0.0.1:0", "--password-file", tmp_path / "password"],
-            *["--image-pull-policy", "Never", *arguments],
-            env={"KUBECONFIG": f"{tmp_path}/absent:{tmp_path}/kubeconfig"},
-        )
-        servers.append(server)
-        server.gateway = Gateway(
-            server.says(r"listening at (\S+)\n")[1], "sesame", install.TEMPLATE
-        )
-        return server
-
-    yield start
-    for server in servers:
-        server.stop()
 
 
 def new_token():
