@@ -71,6 +71,13 @@ Task<> Survey::record(const Reading& reading) {
   }
 }
 
+bool Survey::covers_every_pod(const Reading& reading) const {
+  const Usages seen = usage::by_pod(reading.usages);
+  return std::ranges::all_of(inventory_.pods.all(), [&](const auto& entry) {
+    return entry.second->phase != Pod::Phase::running || seen.contains(entry.first);
+  });
+}
+
 Task<> Survey::sample_for(Duration length, usage::Reader& reader, Result<>& outcome) {
   const Duration interval = std::clamp<Duration>(length / 20, 2s, 30s);
   const Instant end = after(length);
@@ -95,7 +102,7 @@ Task<> Survey::sample_for(Duration length, usage::Reader& reader, Result<>& outc
         trails_[{subject, container}].push_back({reading.at, history.latest, history.latest});
       }
     }
-    is_complete = is_complete || has_use();
+    is_complete = is_complete || covers_every_pod(reading);
     if (Clock::now() >= (is_complete ? end : last_chance)) co_return;
     co_await sleep_for(Clock::now() < end ? std::min(interval, end - Clock::now()) : interval);
   }

@@ -34,6 +34,7 @@ class Survey {
 
   Task<> fill(kube::Store& store, kube::Resource resource);
   Task<> record(const rightsizing::Reading& reading);
+  bool covers_every_pod(const rightsizing::Reading& reading) const;
   Task<> sample_for(Duration length, usage::Reader& reader, Result<>& outcome);
 
   kube::Api& api_;
