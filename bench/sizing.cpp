@@ -84,6 +84,7 @@ JsonObject vpa_of(const App& app, int version) {
 
 class Bench {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same load in every run.
   explicit Bench(int containers_per_pod) : containers_(containers_per_pod) {
     for (int number = 0; number < container_count / containers_; ++number) {
       const App app = app_numbered(number);
@@ -164,7 +165,7 @@ class Bench {
   int containers_;
   int version_ = 1;
   Timestamp now_ = WallClock::now();
-  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): the same load in every run.
+  std::minstd_rand random_;
   std::uniform_real_distribution<double> noise_{0.5, 1.5};
   kube::Store none_;
   Inventory inventory_{{none_, none_}};

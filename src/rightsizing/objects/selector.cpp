@@ -44,6 +44,17 @@ Result<Selector> Selector::parse(std::string_view text) {
   return selector;
 }
 
+std::string Selector::normal_form() const {
+  Strings terms;
+  for (Constraint rule : rules_) {
+    std::ranges::sort(rule.values);
+    terms.push_back(
+        fmt::format("{} {} {}", rule.key, std::to_underlying(rule.test), join(rule.values, ",")));
+  }
+  std::ranges::sort(terms);
+  return join(terms, ";");
+}
+
 bool Selector::selects(const StringMap& labels) const {
   return std::ranges::all_of(rules_, [&](const Constraint& rule) { return rule.met_by(labels); });
 }

@@ -11,6 +11,8 @@ class Selector {
   static Result<Selector> parse(std::string_view text);
 
   bool selects(const StringMap& labels) const;
+  /// The same text whatever the spacing and order.
+  std::string normal_form() const;
   bool operator==(const Selector&) const = default;
 
  private:

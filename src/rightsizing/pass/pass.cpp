@@ -91,7 +91,7 @@ class Pass {
       const Pod& pod = *member->pod;
       if (pod.phase != Pod::Phase::running) continue;
       const Reference* reach = census_.owners.stock_target(pod);
-      if (circumstances_.stock_updater_runs && reach &&
+      if (circumstances_.stock_updater_runs && reach != nullptr &&
           acting_.contains({reach->kind, reach->name})) {
         hinder(findings, pod,
                {"LeftToStockUpdater", "the stock updater can reach it, so Davit leaves it alone"});

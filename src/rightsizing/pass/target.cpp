@@ -34,6 +34,15 @@ void follow_reference(const Reference& wanted, const Census& census, Target& tar
   target.subject.group = found->first;
 }
 
+/// A VPA that is pointed at other pods must not go on with the history of the earlier ones.
+Subject own_subject(const Vpa& vpa) {
+  const VpaSpec& spec = vpa.spec;
+  const std::string pods =
+      spec.selector ? spec.selector->normal_form() : spec.target.kind + "/" + spec.target.name;
+  return {vpa.key.ns, "VerticalPodAutoscaler",
+          fmt::format("{}/{:016x}", vpa.key.name, stable_hash(pods))};
+}
+
 /// With no pod to tell the right group, the history of any group will do.
 void recall_group(const Ledger& ledger, Subject& subject) {
   if (ledger.contains(subject)) return;
@@ -60,8 +69,7 @@ Target find_target(const Vpa& vpa, const Census& census, const Ledger& ledger) {
   }
   if (!target.error.empty()) target.members.clear();
 
-  Subject own{vpa.key.ns, "VerticalPodAutoscaler",
-              fmt::format("{}/{:.63}/{:.253}", vpa.key.name, wanted.kind, wanted.name)};
+  Subject own = own_subject(vpa);
   const auto is_the_workloads = [&](const Member* member) {
     return member->workload == target.subject;
   };
@@ -89,8 +97,7 @@ std::set<Subject> whole_workloads(const Members& members, const Census& census) 
 std::string explain_no_pods(const Vpa& vpa, const Census& census) {
   if (vpa.spec.selector) return fmt::format("{} selects no pod", selector_annotation);
   const Reference& wanted = vpa.spec.target;
-  const std::string nothing =
-      fmt::format("no pod is owned by {} {}", wanted.kind, quote(wanted.name));
+  std::string nothing = fmt::format("no pod is owned by {} {}", wanted.kind, quote(wanted.name));
   if (is_well_known(wanted)) return nothing;  // These own nothing that Davit may not read.
   for (const Member& member : census.members()) {
     for (const Reference* reference : member.ancestors) {

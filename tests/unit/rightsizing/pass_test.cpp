@@ -119,6 +119,21 @@ TEST(Target, ASelectorHasOnlyTheUseOfItsOwnPods) {
   EXPECT_THAT(world.target("replicas").cpu, between(100, 130));
 }
 
+TEST(Target, ASelectorsHistoryOutlivesARewordingButNotAChangeOfPods) {
+  World world;
+  world.pod("web-0", web, "metadata: {labels: {role: a}}");
+  world.pod("web-1", web, "metadata: {labels: {role: b}}");
+  const auto memory_with = [&](std::string_view selector, double mib) {
+    for (const auto* pod : {"web-0", "web-1"}) world.use(pod, usage_of(1, mib));
+    world.vpa("some", web, selecting(selector));
+    world.pass();
+    return must(world.target("some").memory) / mebibyte;
+  };
+  EXPECT_GT(memory_with("role=a,!gone", 900), 900);
+  EXPECT_GT(memory_with("!gone, role == a", 100), 900);
+  EXPECT_LT(memory_with("role=b", 100), 200);
+}
+
 TEST(Target, ANewVpaStartsWithItsWorkloadsHistory) {
   World world = settled("resources: {}", usage_of(100, 100));
   world.vpa("all", "v1 Any thing", selecting("!none"));
