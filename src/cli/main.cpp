@@ -3,6 +3,7 @@
 #include "cli/offline/commands.hpp"
 #include "cli/route/commands.hpp"
 #include "cli/server/commands.hpp"
+#include "cli/sizing/commands.hpp"
 
 namespace davit::cli {
 namespace {
@@ -17,6 +18,7 @@ Command program() {
               serve_command(),
               import_command(),
               route_command(),
+              rightsize_command(),
 
               // Through a server's REST API.
               deploy_command(),

@@ -59,6 +59,14 @@ spec:
             {{- range .Values.camel.jvmComponents }}
             - {{ print "--camel-components=" . | quote }}
             {{- end }}
+            - {{ print "--sizing-namespaces=" (join "," .Values.sizing.namespaces | default "*") | quote }}
+            - --default-recommender={{ .Values.sizing.defaultRecommender }}
+            {{- with .Values.sizing.prometheusURL }}
+            - {{ print "--prometheus-url=" . | quote }}
+            {{- end }}
+            {{- if .Values.scaling.kubeletCAConfigMap }}
+            - --kubelet-ca=/var/run/davit/kubelet/ca.crt
+            {{- end }}
             {{- with .Values.kinds }}
             - --kinds={{ join "," . }}
             {{- end }}
@@ -104,7 +112,14 @@ spec:
             {{- if .Values.tlsSecretName }}
             - {name: tls, mountPath: /var/run/davit/tls, readOnly: true}
             {{- end }}
+            {{- if .Values.scaling.kubeletCAConfigMap }}
+            - {name: kubelet, mountPath: /var/run/davit/kubelet, readOnly: true}
+            {{- end }}
       volumes:
+        {{- with .Values.scaling.kubeletCAConfigMap }}
+        - name: kubelet
+          configMap: {name: {{ quote . }}}
+        {{- end }}
         - name: auth
           secret: {secretName: {{ .Values.auth.secretName | quote }}}
         {{- with .Values.tlsSecretName }}

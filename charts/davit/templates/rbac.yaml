@@ -97,7 +97,11 @@ rules:
     verbs: [get]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
-    resourceNames: [functions.openfaas.com, functions.compute.functionmesh.io, integrations.camel.apache.org]
+    resourceNames:
+      - functions.openfaas.com
+      - functions.compute.functionmesh.io
+      - integrations.camel.apache.org
+      - verticalpodautoscalers.autoscaling.k8s.io
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [namespaces]

@@ -4,6 +4,7 @@
 #include "cli/server/cluster_access.hpp"
 #include "cli/server/commands.hpp"
 #include "cli/server/platform.hpp"
+#include "cli/sizing/service.hpp"
 #include "dialects/crds.hpp"
 #include "kube/election.hpp"
 #include "loops/camel_operator.hpp"
@@ -26,8 +27,8 @@ struct ServeOptions {
   std::string camel_namespaces;
   std::string kinds;
   std::string advertise_ip;
-  Path kubelet_authority;
-  bool kubelet_insecure = false;
+  KubeletOptions kubelets;
+  SizingOptions sizing;
 };
 
 /// The namespaces for one group of kinds. Empty is all.
@@ -40,6 +41,7 @@ Strings scope_of(const std::string& own, const ServeOptions& options) {
 /// Works out the settings that flags give together.
 Result<ServeOptions> completed(ServeOptions options) {
   TRY(options.platform.check());
+  TRY(options.sizing.check());
   kubernetes::Settings& settings = options.settings;
   settings.function_namespace = options.platform.function_namespace;
   settings.kinds = split(options.kinds, ',');
@@ -75,15 +77,6 @@ Result<gateway::Credentials> credentials_of(const ServeOptions& options) {
   return gateway::Credentials{options.user, std::string(trim(text))};
 }
 
-Result<usage::KubeletTrust> kubelet_trust_of(const ServeOptions& options) {
-  usage::KubeletTrust trust{.insecure = options.kubelet_insecure};
-  if (!options.kubelet_authority.empty()) {
-    TRY_LET(authority, read_file(options.kubelet_authority));
-    trust.authority = std::move(authority);
-  }
-  return trust;
-}
-
 /// The address from which the API server is reached is one that the other gateways can reach too.
 Task<std::string> own_ip(const kube::Api& api) {
   const auto url = http::parse_url(api.config().server);
@@ -102,13 +95,14 @@ Task<> note_when_done(Task<> task, bool& done) {
   done = true;
 }
 
-Task<> lead(kubernetes::KubernetesRuntime& runtime, Platform& platform,
+Task<> lead(kubernetes::KubernetesRuntime& runtime, Platform& platform, SizingService& sizing,
             const ServeOptions& options) {
   Jobs duties;
   duties.start(runtime.reconcile());
   duties.start(platform.scaler().run());
   duties.start(loops::operate_mesh(runtime.cluster(), options.platform.scaling));
   duties.start(loops::operate_camel(runtime.cluster(), options.camel));
+  duties.start(sizing.lead());
   co_await duties.join();
 }
 
@@ -118,7 +112,8 @@ Task<Result<Exit>> serve(const ServeOptions& given) {
   const ServeOptions& options = *checked;
   become_server();
   CO_TRY_LET(credentials, credentials_of(options));
-  CO_TRY_LET(trust, kubelet_trust_of(options));
+  CO_TRY_LET(trust, options.kubelets.trust());
+  CO_TRY_LET(sizing_settings, options.sizing.settings(options.settings, trust));
   CO_TRY_LET(api, connect_to_cluster(options.cluster));
   CO_TRY_LET(doors, Platform::Doors::open(options.platform));
   log::info("davit {} is reading the cluster at {}", version(), api->config().server);
@@ -133,14 +128,17 @@ Task<Result<Exit>> serve(const ServeOptions& given) {
       doors.url(options.advertise_ip.empty() ? co_await own_ip(*api) : options.advertise_ip);
   kube::Election election(*api, {options.settings.system_namespace, "davit"},
                           {fmt::format("{}@{}", host_name(), cut(url, "://").after), url});
+  SizingService sizing(runtime.cluster(), std::move(sizing_settings), options.sizing.is_default);
   Platform platform(options.platform, std::move(doors), runtime, credentials,
                     [&] { return election.leader_url(); });
+  platform.add_metrics(std::bind_front(&SizingService::write_metrics, &sizing));
   log::info("listening at {}", url);
   Job campaign;
-  campaign.start(election.run([&] { return lead(runtime, platform, options); }));
+  campaign.start(election.run([&] { return lead(runtime, platform, sizing, options); }));
 
   co_await net::stop_signal();
   co_await first_of(platform.scaler().save_history(), sleep_for(3s));
+  co_await first_of(sizing.save_history(), sleep_for(5s));
   campaign.start(election.stand_by());  // The next leader must hear of the calls still under way.
   Jobs last_jobs;
   last_jobs.start(election.resign());
@@ -172,14 +170,12 @@ Command serve_command() {
        Choice{&settings.image_pull_policy, {"Always", "IfNotPresent", "Never"}},
        "Pull policy of functions' images"},
       {"--advertise-ip", &options->advertise_ip, "Where the other gateways reach this one"},
-      {"--kubelet-ca", &options->kubelet_authority,
-       "CA of the kubelets, if it is not the cluster's"},
-      {"--kubelet-insecure-tls", &options->kubelet_insecure, "Do not check kubelets' certificates"},
   };
   return {.name = "serve",
           .help = "Be the gateway, API, operator and autoscaler of a Kubernetes cluster",
           .examples = {"davit serve --listen 127.0.0.1:8080 --password-file ./password"},
           .flags = flags + camel_flags(options->camel.options) + options->platform.flags() +
+                   options->kubelets.flags() + options->sizing.flags() +
                    cluster_flags(options->cluster),
           .run = run_with(options, serve)};
 }

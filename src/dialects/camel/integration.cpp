@@ -175,7 +175,8 @@ StringMap files_of(const Manifest& manifest, const PropertyList& properties, boo
 bool is_tracking_key(std::string_view key) {
   const std::string_view domain = cut(key, "/").before;
   return is_one_of(domain, {"kubectl.kubernetes.io", "argocd.argoproj.io", "meta.helm.sh",
-                            "helm.sh", "config.kubernetes.io", "config.k8s.io", "kapp.k14s.io"}) ||
+                            "helm.sh", "deployment.kubernetes.io", "config.kubernetes.io",
+                            "config.k8s.io", "kapp.k14s.io"}) ||
          domain.ends_with("fluxcd.io") || key == "app.kubernetes.io/instance";
 }
 

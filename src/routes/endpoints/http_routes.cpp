@@ -32,7 +32,8 @@ bool shares_type(std::string_view wanted, std::string_view offered) {
 }
 
 void take_body(Exchange& exchange, const http::Head& request, const std::string& body) {
-  exchange.body = body.empty() ? Value() : Value(body, Value::Form::request);
+  if (!body.empty() || is_one_of(request.method, {"POST", "PUT", "PATCH"}))
+    exchange.body = {body, Value::Form::request};
   if (body.empty() ||
       !request.headers["Content-Type"].starts_with("application/x-www-form-urlencoded")) {
     return;

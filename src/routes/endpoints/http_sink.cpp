@@ -88,7 +88,7 @@ class HttpSink final : public Sink {
     exchange.headers.set("CamelHttpResponseText", http::reason_phrase(reply->status));
     if (!is_failure) co_return {};
     co_return raise(thrown::http_status, "HTTP operation failed invoking {}{} with statusCode: {}",
-                    origin_, cut(request.target, "?").before, reply->status);
+                    origin_, request.target, reply->status);
   }
 
   /// A function is called as its endpoint says, whatever request the message came from.
@@ -144,6 +144,7 @@ class HttpSink final : public Sink {
     if (!endpoint_.flag("skipResponseHeaders")) {
       for (const auto [name, value] : reply.headers) add_incoming(message.headers, name, value);
     }
+    exchange.headers.erase("Content-Type");  // It was that of the old body.
     for (const auto& [name, value] : exchange.headers) {
       if (endpoint_.flag("copyHeaders") && message.headers[name].is_null()) {
         message.headers.set(name, value);

@@ -34,7 +34,7 @@ class LogSink final : public Sink {
 
   Task<Outcome<>> send(Exchange& exchange) override {
     if (journal_.wants(level_)) {
-      journal_.write(level_, endpoint_.path, plain_ ? exchange.body.text() : describe(exchange));
+      journal_.write(level_, endpoint_.path, plain_ ? body_text(exchange) : describe(exchange));
     }
     co_return {};
   }
@@ -57,10 +57,10 @@ class LogSink final : public Sink {
     if (exchange.body.is_null()) return "[Body is null]";
     if (exchange.body.form == Value::Form::file && !shows_files_) {
       return fmt::format("[Body is file based: GenericFile[{}]]",
-                         exchange.headers["CamelFileNameConsumed"].text());
+                         exchange.headers["CamelFilePath"].text());
     }
     std::string text = exchange.body.text();
-    if (joins_lines_) std::erase(text, '\n');
+    if (joins_lines_ && !plain_) std::erase(text, '\n');
     if (text.size() <= max_characters_) return text;
     return fmt::format("{}... [Body clipped after {} chars, total length is {}]",
                        text.substr(0, length_of_first(max_characters_, text)), max_characters_,
