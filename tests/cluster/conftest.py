@@ -7,6 +7,7 @@ from pathlib import Path
 import install
 import pytest
 import yaml
+from camel_images import camel_image
 from cluster import SYSTEM, TESTCLUSTER, WORK, get, kubectl, own_cluster, run
 from gateway_client import Gateway
 from objects import BARE_IMAGE, RUNNER_IMAGE, WATCHED_IMAGE
@@ -57,9 +58,10 @@ def pack_runner(probe):
 
 @pytest.fixture(scope="session")
 def images(probe, request):
-    needs_pulsar = any("pulsar" in item.fixturenames for item in request.session.items)
+    needed = {name for item in request.session.items for name in item.fixturenames}
     return [
-        *([pulsar_image()] if needs_pulsar else []),
+        *([pulsar_image()] if "pulsar" in needed else []),
+        *([camel_image()] if "jvm" in needed else []),
         pack_runner(probe),
         REPOSITORY / "build/davit-image.tar",
         pack(BARE_IMAGE, [probe], "/probe"),
@@ -102,8 +104,10 @@ def gateway(installed):
             "logs", "-l", "app.kubernetes.io/name=davit", "--tail=40", ns=SYSTEM, check=False
         ).stdout
     )
-    kubectl("delete", "functionmeshes,pulsarfn,sinks,sources,backendconfigs", "--all")
-    others = "fn,deployments,statefulsets,jobs,services,hpa,secrets,configmaps,events"
+    kubectl(
+        "delete", "functionmeshes,pulsarfn,sinks,sources,backendconfigs,pipes,it,kamelets", "--all"
+    )
+    others = "fn,deployments,statefulsets,cronjobs,jobs,services,hpa,secrets,configmaps,events"
     kubectl("delete", others, "--all", "--wait=false")
     kubectl("delete", "profiles", "--all", ns=SYSTEM)
     eventually(lambda: not get("replicasets"))

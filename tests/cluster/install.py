@@ -37,11 +37,14 @@ def password():
     ).decode()
 
 
-def through_service():
+def node_address():
     addresses = get("nodes")[0]["status"]["addresses"]
-    ip = next(each["address"] for each in addresses if each["type"] == "InternalIP")
+    return next(each["address"] for each in addresses if each["type"] == "InternalIP")
+
+
+def through_service():
     port = get("service", "gateway", ns=SYSTEM)["spec"]["ports"][0]["nodePort"]
-    return Gateway(f"http://{ip}:{port}", password(), TEMPLATE)
+    return Gateway(f"http://{node_address()}:{port}", password(), TEMPLATE)
 
 
 def through_pod(pod):

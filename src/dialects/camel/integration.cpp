@@ -102,12 +102,10 @@ JsonArray watched_contents(const Manifest& manifest) {
 std::string digest_of(const Manifest& manifest, const Workload& workload) {
   JsonObject all;
   for (const auto& [name, values] : manifest.traits.values()) {
-    if (!is_one_of(name, {"keda", "deployment", "service"}))
-      object_at(all, "traits")[name] = values;
-  }
-  if (Json* container =
-          all.contains("traits") ? all["traits"].get_object().if_contains("container") : nullptr) {
-    for (const auto* key : {"servicePort", "servicePortName"}) container->get_object().erase(key);
+    if (is_one_of(name, {"keda", "deployment", "service"})) continue;
+    for (const auto& [key, value] : View(values).members()) {
+      if (!key.starts_with("servicePort")) object_at(object_at(all, "traits"), name)[key] = value;
+    }
   }
   for (const auto* key : {"configuration", "dependencies", "template", "serviceAccountName"}) {
     set_unless_empty(all, key, manifest.spec[key].view().json());

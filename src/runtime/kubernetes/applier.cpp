@@ -169,7 +169,7 @@ Task<Result<>> Applier::apply_vertical_autoscaler(std::optional<JsonObject> want
     const auto installed =
         co_await cluster_.api.get(resource.collection(workload_.key.ns) + "?limit=1");
     if (failed_with(installed, Fault::not_found)) {
-      warnings_.emplace_back("there is no VerticalPodAutoscaler, as the cluster lacks its CRD");
+      warnings_.push_back(fmt::format("there is no {}, {}", resource.kind, lacks_crd));
       co_return {};
     }
   }

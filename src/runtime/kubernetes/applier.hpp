@@ -7,6 +7,9 @@
 
 namespace davit::kubernetes {
 
+/// How the warning ends that tells of a child whose kind is not installed.
+constexpr std::string_view lacks_crd = "as the cluster lacks its CRD";
+
 /// Makes one workload's children what the renderer says, whatever kind of object owns them. It
 /// writes only what differs, and a run that is cut short is finished by the next.
 class Applier {

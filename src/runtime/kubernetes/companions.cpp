@@ -14,8 +14,7 @@ Task<Result<>> Applier::apply_companions(const std::vector<JsonObject>& wanted, 
       if (!failed_with(applied, Fault::not_found)) {
         CO_TRY(applied);
       } else {
-        warnings_.push_back(
-            fmt::format("there is no {}, as the cluster lacks its CRD", resource.kind));
+        warnings_.push_back(fmt::format("there is no {}, {}", resource.kind, lacks_crd));
       }
     }
   }

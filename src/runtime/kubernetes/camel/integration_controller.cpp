@@ -70,6 +70,8 @@ Task<Result<kube::Next>> IntegrationController::reconcile(Key key) {
     co_return std::unexpected(applied.error());
   }
 
+  const auto is_about_crd = [](const std::string& warning) { return warning.ends_with(lacks_crd); };
+  if (std::ranges::any_of(state.warnings, is_about_crd)) next.look_again = 10s;
   state.runner = running(key);
   const auto wait =
       co_await add_sightings(state, camel_, applied ? integration.workload : Workload{.key = key});

@@ -1,0 +1,218 @@
+"""What `davit route run` does beyond Camel's own behaviour, and Integrations under `davit up`."""
+
+import json
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import yaml
+from camel_manifests import answering, bound, core_object, integration, manifest, route, ticking
+from command_line import CommandLine, shared
+from programs import REPOSITORY, Server
+from waiting import becomes, eventually
+
+
+class Routes(Server):
+    def __init__(self, folder, *arguments):
+        listen = ["--listen", "127.0.0.1:0", "--health-listen", "127.0.0.1:0"]
+        super().__init__(folder / "routes.log", "route", "run", *listen, *arguments, cwd=folder)
+        self.health = self.says(r"health and metrics are at (\S+)\n")[1]
+
+    @property
+    def url(self):
+        return self.says(r"routes are at (\S+)\n")[1]
+
+
+def fetch(url, body=None, headers=None):
+    try:
+        reply = urllib.request.urlopen(urllib.request.Request(url, body, headers or {}), timeout=30)
+    except urllib.error.HTTPError as refusal:
+        reply = refusal
+    with reply:
+        return reply.status, reply.read().decode(), reply.headers
+
+
+@pytest.fixture
+def start(tmp_path):
+    servers = []
+
+    def run(*entries, arguments=()):
+        (tmp_path / "routes.yaml").write_text(yaml.dump(list(entries)))
+        servers.append(Routes(tmp_path, *(["routes.yaml"] if entries else []), *arguments))
+        return servers[-1]
+
+    yield run
+    for server in servers:
+        server.stop()
+
+
+def test_the_example_greets(start):
+    routes = start(arguments=[REPOSITORY / "examples/routes/greeter.yaml", "-p", "greeting=Ahoy"])
+    assert fetch(routes.url + "/hello/Ada%20L")[:2] == (200, "Ahoy, Ada L!")
+    routes.says(r"Z  INFO route2 : Ahoy, Ada L!\n")
+
+
+def test_a_stop_finishes_requests_queues_and_taps(start):
+    pause = {"delay": {"constant": "300"}}
+    routes = start(
+        route(
+            "platform-http:/work",
+            {"wireTap": "direct:tap"},
+            {
+                "split": {
+                    "constant": "1,2,3",
+                    "steps": [{"to": {"uri": "seda:q", "pattern": "InOnly"}}],
+                }
+            },
+            {"log": "begun"},
+            pause,
+            {"setBody": {"constant": "answered"}},
+        ),
+        route("seda:q", pause, {"log": "queued ${body}"}),
+        route("direct:tap", pause, pause, {"log": "tapped"}),
+    )
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(fetch, routes.url + "/work")
+        routes.says("begun")
+        routes.stop()
+        assert reply.result()[:2] == (200, "answered")
+    assert "queued 3" in routes.log() and "tapped" in routes.log()
+
+
+def test_a_stop_that_takes_too_long_fails_and_says_so(tmp_path):
+    davit = CommandLine(tmp_path)
+    davit.write("r.yaml", yaml.dump([route("timer:t?delay=0", {"delay": {"constant": "60000"}})]))
+    limits = ["-p", "camel.main.durationMaxSeconds=1", "-p", "camel.main.shutdownTimeout=1"]
+    assert "are cut off" in davit("route", "run", "r.yaml", *limits, status=1).stderr
+
+
+def test_health_and_metrics_answer_while_a_route_never_waits(start):
+    failing = {"throwException": {"exceptionType": "java.io.IOException"}}
+    routes = start(route("timer:busy?delay=-1"), route("timer:t?delay=0&repeatCount=1", failing))
+    assert fetch(routes.health + "/observe/health/ready")[:2] == (200, '{"status":"UP"}')
+    routes.says("route2: the exchange .* failed: java.io.IOException")
+    metrics = fetch(routes.health + "/observe/metrics")[1]
+    assert 'camel_exchanges_failed_total{routeId="route2"} 1\n' in metrics
+    assert 'camel_exchanges_failed_total{routeId="route1"} 0\n' in metrics
+
+
+def test_a_consumer_with_no_broker_is_alive_and_not_ready(start):
+    routes = start(route("kafka:topic?brokers=127.0.0.1:1"))
+    status, body, _ = fetch(routes.health + "/observe/health/ready")
+    assert (status, "no connection to Kafka" in body) == (503, True)
+    assert fetch(routes.health + "/q/health/live")[0] == 200
+
+
+def test_a_callers_text_stays_text(start, tmp_path):
+    store = {"to": "file:out?fileName=${header.name}"}
+    routes = start(route("platform-http:/in", {"log": "${body}"}, store))
+    query = "name=a&CamelHttpResponseCode=418&x%0d%0aEvil:%201=v&y=v%0d%0aEvil:%201"
+    headers = {"Content-Type": "text/plain", "Authorization": "Bearer t"}
+    status, body, told = fetch(f"{routes.url}/in?{query}", b"${exchangeId}\n\x1b{{k}}", headers)
+    assert (status, body) == (200, "${exchangeId}\n\x1b{{k}}")
+    assert "Evil" not in told and "Authorization" not in told
+    routes.says(r"route1 : \$\{exchangeId\}\n   \{\{k\}\}\n")
+    assert fetch(routes.url + "/in?name=../escaped", b"x", headers)[0] == 500
+    assert not (tmp_path / "escaped").exists()
+
+
+def test_routes_that_call_each_other_for_ever_fail_and_go_on_serving(start):
+    again = {"to": "direct:loop"}
+    routes = start(
+        route("platform-http:/loop", again), route("direct:loop", again), answering("ok")
+    )
+    assert fetch(routes.url + "/loop")[0] == 500
+    routes.says("more than 200 deep")
+    assert fetch(routes.url + "/hello")[1] == "ok"
+
+
+def test_numbers_pass_through_json_unchanged(start):
+    routes = start(route("platform-http:/", {"unmarshal": {"json": {}}}, {"marshal": {"json": {}}}))
+    numbers = [0.3, 19.99, 51.507351234567894, 1.2345678901234567e-300, 2**63 - 1]
+    headers = {"Content-Type": "application/json"}
+    assert json.loads(fetch(routes.url, json.dumps(numbers).encode(), headers)[1]) == numbers
+
+
+def test_once_fires_each_timer_and_fails_if_an_exchange_does(tmp_path):
+    davit = CommandLine(tmp_path)
+    timers = [ticking("yearly", "cron:c?schedule=0 0 0 1 1 ?"), ticking("late", "timer:t?delay=1h")]
+    davit.write("r.yaml", yaml.dump(timers))
+    told = davit("route", "run", "r.yaml", "--once").stdout
+    assert (told.count("yearly"), told.count("late")) == (1, 1)
+    davit.write("r.yaml", yaml.dump([route("timer:t", {"to": "direct:nobody"})]))
+    assert "No consumers" in davit("route", "run", "r.yaml", "--once", status=1).stderr
+
+
+def test_the_native_corpus_files_run(tmp_path):
+    """But for those that name a host, which is never contacted."""
+    davit = CommandLine(tmp_path)
+    given = "my-message my-logger my.key.1 my.key.2 cron.message my.message greeting.message"
+    davit.write("given.properties", "\n".join(f"{key}=value" for key in given.split()))
+    for name in ("my-configmap-key", "my-secret-key"):
+        davit.write(name, "value")
+    corpus = shared("corpus/camel-k")
+    passed_over = ("beyond", "kamelet-", "kafka", "petstore", "producer")
+    files = [each for each in corpus.glob("*.yaml") if not any(w in each.name for w in passed_over)]
+    arguments = ["given.properties", *corpus.glob("kamelet-*"), "--once", "--listen=127.0.0.1:0"]
+
+    def output_of(file):
+        limit = "camel.main.durationMaxSeconds=1"
+        result = davit("route", "run", file, *arguments, "-p", limit)
+        return result.stdout or result.stderr
+
+    with ThreadPoolExecutor(8) as pool:
+        outputs = list(pool.map(output_of, files))
+    assert len(files) == 15
+    assert all(" INFO " in each or "routes are at" in each for each in outputs), outputs
+
+
+def test_a_route_calls_a_function(start, gateway):
+    gateway.deploy("echo")
+    routes = start(
+        route(
+            "platform-http:/in", {"setBody": {"constant": "ping"}}, {"to": "function:echo/a?b=c"}
+        ),
+        route("platform-http:/absent", {"to": "function:absent"}),
+        arguments=["--gateway", gateway.url],
+    )
+    echo = json.loads(fetch(routes.url + "/in?other=1")[1])
+    assert (echo["method"], echo["body"]) == ("POST", "ping")
+    assert fetch(routes.url + "/absent")[0] == 404
+
+
+def test_up_runs_integrations_and_keeps_them(start_up, tmp_path):
+    def write(word):
+        traits = {
+            "mount": {"configs": ["configmap:words"]},
+            "environment": {"vars": ["TOKEN=secret:login/token"]},
+        }
+        pipe = {"source": bound("timer-source", message="piped"), "sink": bound("log-sink")}
+        objects = [
+            integration("web", flows=[answering("{{word}} {{env:TOKEN}}")], traits=traits),
+            integration("java", sources=[{"name": "R.java", "content": ""}]),
+            manifest("Pipe", "pipe", pipe),
+            core_object("ConfigMap", "words", data={"word": word}),
+            core_object("Secret", "login", stringData={"token": "hush"}),
+        ]
+        (tmp_path / "all.yaml").write_text(yaml.dump_all(objects))
+
+    def answer(up):
+        return up.gateway.request("GET", "/function/web/hello").text
+
+    write("one")
+    examples = REPOSITORY / "examples"
+    first = start_up("all.yaml", examples / "hello", examples / "routes/integration.yaml")
+    assert "java: davit up runs only routes that need no JVM" in first.log()
+    becomes(lambda: answer(first), "one hush")
+    assert "hush" not in json.dumps(first.gateway.status("web"))
+    eventually(lambda: "Body: piped" in str(first.gateway.logs("pipe")))
+    eventually(lambda: "route1 : Hello" in str(first.gateway.logs("caller")))
+    first.kill()
+
+    second = start_up()
+    becomes(lambda: answer(second), "one hush")
+    second.kill()
+    write("two")
+    third = start_up("all.yaml")
+    becomes(lambda: answer(third), "two hush")
