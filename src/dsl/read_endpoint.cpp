@@ -55,7 +55,7 @@ StringMap parameters_of(const Reader& reader, const Field& field, const Uri& uri
     field.problems().add(
         field.problem(properties.complete ? Severity::error : Severity::warning,
                       fmt::format("the Kamelet {} needs the parameter {}", use.name, name)));
-    parameters[name] = fmt::format("{{{{?{}}}}}", name);
+    parameters[name] = fmt::format("{{{{{}{}}}}}", properties.complete ? "?" : "", name);
   }
   parameters.emplace("templateId", use.name);
   parameters.emplace("routeId", use.id);

@@ -43,16 +43,4 @@ rules:
   - apiGroups: ["*"]
     resources: ["*/scale"]
     verbs: [get]
-{{- range .Values.sizing.namespaces | default (list "") }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ ternary "ClusterRoleBinding" "RoleBinding" (empty .) }}
-metadata:
-  name: {{ $name }}
-  {{- with . }}
-  namespace: {{ quote . }}
-  {{- end }}
-  labels: {{- include "davit.labels" $ | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
-{{ include "davit.subject" $ }}
-{{- end }}
+{{ include "davit.bindings" (list . $name .Values.sizing.namespaces) }}
