@@ -108,13 +108,16 @@ Result<Schedule> Schedule::parse(std::string_view text, Dialect dialect) {
 bool Schedule::has_day(cctz::civil_day day) const {
   const bool by_date = days_[day.day() - 1];
   const bool by_weekday = weekdays_[(std::to_underlying(cctz::get_weekday(day)) + 1) % 7];
-  return years_[day.year() - first_year] && months_[day.month() - 1] &&
-         (either_day_ ? by_date || by_weekday : by_date && by_weekday);
+  return either_day_ ? by_date || by_weekday : by_date && by_weekday;
 }
 
 std::optional<cctz::civil_second> Schedule::first_from(cctz::civil_second time) const {
   for (time = std::max(time, cctz::civil_second(first_year)); time.year() <= last_year;) {
-    if (!has_day(cctz::civil_day(time))) {
+    if (!years_[time.year() - first_year]) {
+      time = cctz::civil_year(time) + 1;
+    } else if (!months_[time.month() - 1]) {
+      time = cctz::civil_month(time) + 1;
+    } else if (!has_day(cctz::civil_day(time))) {
       time = cctz::civil_day(time) + 1;
     } else if (!hours_[time.hour()]) {
       time = cctz::civil_hour(time) + 1;

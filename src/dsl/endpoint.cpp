@@ -8,12 +8,9 @@
 namespace davit::dsl {
 namespace {
 
-bool is_unresolved(std::string_view text) { return text.contains("{{"); }
-
 /// The value in the spelling that the engine compares with.
 Result<std::string> checked(const Option& option, std::string value) {
   using enum Option::Kind;
-  if (is_unresolved(value)) return value;
   const auto wrong = [&](std::string_view expected) {
     return fail(Fault::invalid, "{}: {} is not {}", option.name, quote(value), expected);
   };
@@ -165,7 +162,8 @@ Result<Endpoint> to_endpoint(const Uri& uri, Role role, const Properties& proper
   for (const auto& [name, value] : given) {
     if (value.starts_with("{{?")) continue;
     if (const Option* option = option_named(*component, name)) {
-      TRY_LET(spelled, checked(*option, value));
+      TRY_LET(spelled,
+              !properties.complete && value.contains("{{") ? value : checked(*option, value));
       endpoint.options[std::string(option->name)] = std::move(spelled);
     } else if (uri.path.empty() && plain_name(name) == plain_name(component->path_option)) {
       endpoint.path = value;

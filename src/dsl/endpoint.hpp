@@ -26,8 +26,8 @@ struct Endpoint {
 /// `scheme:path`. Options may hold passwords, so messages leave them out.
 std::string to_string(const Endpoint& endpoint);
 
-/// Fails with `unsupported` for a component, option or value that needs the JVM. Text that still
-/// has a placeholder is not checked.
+/// Fails with `unsupported` for a component, option or value that needs the JVM. Until the
+/// properties are complete, a value that has a placeholder is not checked.
 Result<Endpoint> to_endpoint(const Uri& uri, Role role, const Properties& properties);
 
 /// Camel's durations: milliseconds, or such as 5s and 1h30m.

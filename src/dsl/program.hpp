@@ -158,6 +158,7 @@ struct Program {
   std::vector<Route> routes;
   std::vector<Endpoint> producers;
   std::size_t kamelet_uses = 0;
+  std::size_t kamelet_bytes = 0;  // Of the templates of all those uses.
   /// Only the engine can compile these. Each has the start of the error to give if it cannot.
   std::vector<std::pair<std::string, Problem>> jq_programs;
   /// What the engine lacks. Unless this is empty, the routes are not whole and must not be run.

@@ -6,7 +6,7 @@ namespace davit::dsl {
 namespace {
 
 constexpr std::size_t max_depth = 32;
-constexpr std::size_t max_work = std::size_t{16} << 20U;
+constexpr std::size_t max_work = std::size_t{8} << 20U;
 constexpr std::string_view blanks = " \t\f";
 
 void skip(std::string_view& text, std::string_view characters) {
@@ -67,13 +67,13 @@ class Resolver {
       const bool escaped = text.substr(0, start).ends_with('\\');
       out += text.substr(0, start - (escaped ? 1 : 0));
       text.remove_prefix(start);
-      const auto length = placeholder_length(text);
-      if (!length && !escaped) return fail(Fault::invalid, "{} has no }}}}", quote(text));
-      const std::string_view placeholder = text.substr(0, length.value_or(2));
+      const auto length = escaped ? 2 : placeholder_length(text);
+      if (!length) return fail(Fault::invalid, "{} has no }}}}", quote(text));
+      const std::string_view placeholder = text.substr(0, *length);
       TRY_LET(value, escaped ? std::string(placeholder) : expand(placeholder));
       out += value;
       text.remove_prefix(placeholder.size());
-      if (work_ += value.size() + 16; work_ > max_work) {
+      if (properties_.work += value.size() + 16; properties_.work > max_work) {
         return fail(Fault::invalid, "its placeholders grow to over {}", format_bytes(max_work));
       }
     }
@@ -82,6 +82,7 @@ class Resolver {
 
  private:
   Result<std::string> expand(std::string_view placeholder) {
+    if (properties_.work > max_work) return "";  // Whoever asked is about to fail.
     if (open_.size() >= max_depth) {
       return fail(Fault::invalid, "the placeholder {} leads back to itself", quote(placeholder));
     }
@@ -134,7 +135,6 @@ class Resolver {
   const Properties& properties_;
   const StringMap& parameters_;
   Strings open_;
-  std::size_t work_ = 0;
 };
 
 }  // namespace
@@ -184,6 +184,7 @@ std::optional<std::string_view> Properties::find(std::string_view key) const {
 }
 
 Result<std::string> Properties::resolve(std::string_view text, const StringMap& parameters) const {
+  if (complete) work = 0;
   return Resolver(*this, parameters).resolve(text);
 }
 

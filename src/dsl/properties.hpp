@@ -17,6 +17,8 @@ struct Properties {
   StringMap environment;
   /// False before the routes run, when mounted files and variables are not known yet.
   bool complete = true;
+  /// How much `resolve` has written. Until the properties are complete, all calls share one limit.
+  mutable std::size_t work = 0;
 
   std::optional<std::string_view> variable(std::string_view name) const;
   /// As in Camel, the variable MY_KEY overrides the property my.key.

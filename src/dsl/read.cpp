@@ -106,13 +106,19 @@ class ProgramReader {
         !reader_.is_unresolved(route.from.path) && !inner_.insert(to_string(route.from)).second) {
       field.error("two routes start from {}", to_string(route.from));
     }
-    const Strings chosen = split(reader_.text(member(field, "routeConfigurationId")), ',');
+    const Field named = member(field, "routeConfigurationId");
+    const Strings chosen = split(reader_.text(named), ',');
+    bool has_any = false;
     for (const Policy& configuration : configurations_) {
+      const auto is_it = [&](const std::string& pattern) {
+        return name_fits(configuration.id, pattern);
+      };
       const bool for_all = configuration.id.empty() || configuration.id == "*";
-      if (chosen.empty() ? for_all : std::ranges::count(chosen, configuration.id) > 0) {
-        configuration.apply_to(route);
-      }
+      if (chosen.empty() ? !for_all : std::ranges::none_of(chosen, is_it)) continue;
+      configuration.apply_to(route);
+      has_any = true;
     }
+    if (!chosen.empty() && !has_any) named.warn("names no routeConfiguration of these files");
     policy_.apply_to(route);
     if (const Field own = member(field, "errorHandler"); own.present() && field.key() == "route") {
       route.error_handler = read_error_handler(reader_, own);

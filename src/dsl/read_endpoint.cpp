@@ -6,7 +6,8 @@ namespace davit::dsl {
 namespace {
 
 constexpr int max_kamelet_depth = 8;
-constexpr std::size_t max_routes = 2000;
+constexpr std::size_t max_uses = 2000;
+constexpr std::size_t max_template_bytes = std::size_t{4} << 20U;
 
 Endpoint link_named(std::string name, Role role) {
   return *to_endpoint({"direct", std::move(name)}, role, {});
@@ -33,7 +34,10 @@ StringMap parameters_of(const Reader& reader, const Field& field, const Uri& uri
     for (auto entry = properties.values.lower_bound(prefix);
          entry != properties.values.end() && entry->first.starts_with(prefix); ++entry) {
       const std::string name = entry->first.substr(prefix.size());
-      if (!name.contains('.')) parameters.emplace(camel_case(name), entry->second);
+      // With a dot, it may be a parameter of another use.
+      if (name.contains('.') && !defined.contains(name)) continue;
+      for (const std::string& spelling : {name, camel_case(name)})
+        parameters.emplace(spelling, entry->second);
     }
     for (const auto& each : defined) {
       const std::string name(each.key());
@@ -114,10 +118,13 @@ Endpoint use_kamelet(const Reader& reader, const Field& field, const Uri& uri, R
                            own.exists() ? "has no template" : "is neither yours nor built in"));
   } else if (uri.find("kameletVersion") || uri.find("kameletNamespace")) {
     reader.needs_jvm(field, "a Kamelet of another version or namespace");
-  } else if (outer.depth >= max_kamelet_depth || number > max_routes) {
-    field.error("Kamelets are nested more than {} deep, or used more than {} times",
-                max_kamelet_depth, max_routes);
+  } else if (outer.depth >= max_kamelet_depth || number > max_uses ||
+             reader.program.kamelet_bytes > max_template_bytes) {
+    field.error(
+        "Kamelets are nested more than {} deep, used more than {} times, or add up to over {}",
+        max_kamelet_depth, max_uses, format_bytes(max_template_bytes));
   } else {
+    reader.program.kamelet_bytes += davit::to_string(use.spec.json()).size();
     Uri given = uri;
     std::erase_if(given.parameters, [](const auto& each) { return each.first == "templateId"; });
     const std::string link = fmt::format("kamelet/{}/{}", use.name, number);

@@ -132,7 +132,7 @@ Step to_dynamic(const Reader& reader, const Field& step) {
     known.parameters.emplace_back(name, without_functions(value));
   }
   if (!known.scheme.contains("{{") && !text.empty()) {
-    reader.take(step, to_endpoint(known, Role::producer, reader.surroundings.properties));
+    reader.take(step, to_endpoint(known, Role::producer, {.complete = false}));
   }
   return {std::move(send)};
 }

@@ -33,7 +33,9 @@ void Reader::report(const Field& field, const Error& error) const {
 void Reader::check_keys(const Field& object, std::span<const std::string_view> known) const {
   for (const Field& each : object.members()) {
     const std::string key = camel_case(each.key());
-    if (is_one_of(key, {"id", "description", "note", "disabled"})) continue;
+    // A step that is disabled is never read.
+    if (is_one_of(key, {"id", "description", "note"}) || (key == "disabled" && !flag(each)))
+      continue;
     if (std::ranges::find(known, key) == known.end()) needs_jvm(each, with_hint(key, known));
   }
 }
@@ -61,7 +63,7 @@ bool Reader::is_unresolved(std::string_view text) const {
 std::string Reader::text(const Field& field) const {
   std::string resolved =
       take(field, surroundings.properties.resolve(field.text(), instance.parameters));
-  return resolved.starts_with("{{?") && resolved.ends_with("}}") ? "" : resolved;
+  return resolved.starts_with("{{?") && replace_placeholders(resolved, "").empty() ? "" : resolved;
 }
 
 std::string Reader::required_text(const Field& field) const {

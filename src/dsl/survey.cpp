@@ -28,7 +28,7 @@ void Survey::add_yaml(const Field& value) {
     if (key == "parameters" || key == "beans") continue;
     if (key == "from") consumers.push_back(mention_in(each));
     if (key == "kamelet") producers.push_back(mention_in(each, "kamelet:"));
-    if (is_one_of(key, {"to", "toD", "wireTap", "poll", "deadLetterUri"})) {
+    if (is_one_of(key, {"to", "toD", "wireTap", "poll", "deadLetterUri", "deadLetterChannel"})) {
       producers.push_back(mention_in(each));
     }
     has_rest |= key == "rest";
@@ -39,7 +39,7 @@ void Survey::add_yaml(const Field& value) {
 void Survey::add_code(const std::string& file, std::string_view code) {
   // Comments and other text are matched first, so that nothing is found inside them.
   static const Pattern endpoints = *Pattern::compile(
-      R"re((?s)//[^\n]*+|/\*.*?\*/|<!--.*?-->|)re"
+      R"re((?s)//[^\n]*+|/\*.*?(?:\*/|\z)|<!--.*?(?:-->|\z)|)re"
       R"re(\b(from|to|toD|wireTap|enrich|pollEnrich|deadLetterChannel))re"
       R"re((?:\s*+\(\s*+|\s++(?:id="[^"]*+"\s++)?(?:uri=)?)(["'])([\w-]++:[^"'\n]*+)\2|)re"
       R"re((\brest\s*+[({]|<rest\b)|"[^"\n]*+"|'[^'\n]*+')re");
@@ -58,6 +58,17 @@ void Survey::add_code(const std::string& file, std::string_view code) {
     (match[1] == "from" ? consumers : producers)
         .push_back(
             {parse_uri(text), std::string(match[3]), {Severity::error, file, {line, 1}, ""}});
+  }
+}
+
+void Survey::resolve(const Properties& properties) {
+  for (auto* mentions : {&consumers, &producers}) {
+    for (auto& [uri, text, place] : *mentions) {
+      if (!uri.scheme.contains("{{") && !uri.path.contains("{{")) continue;
+      Uri resolved = parse_uri(properties.resolve(text).value_or(text));
+      uri.scheme = std::move(resolved.scheme);
+      uri.path = std::move(resolved.path);
+    }
   }
 }
 

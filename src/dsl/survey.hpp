@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/field.hpp"
+#include "dsl/properties.hpp"
 #include "dsl/uri.hpp"
 
 namespace davit::dsl {
@@ -16,6 +17,9 @@ struct Survey {
   void add_yaml(const Field& value);
   /// For Java, Groovy and XML. Only endpoints that are written as plain text are found.
   void add_code(const std::string& file, std::string_view code);
+
+  /// Finds the schemes and paths that placeholders stand for.
+  void resolve(const Properties& properties);
 
   bool serves_http() const;
   /// The Kamelets that are used.

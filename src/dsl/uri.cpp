@@ -3,6 +3,8 @@
 #include <charconv>
 #include <ranges>
 
+#include "base/pattern.hpp"
+
 namespace davit::dsl {
 namespace {
 
@@ -69,6 +71,16 @@ Uri parse_uri(std::string_view text) {
     if (!name.empty()) uri.parameters.emplace_back(decoded(name), std::move(value));
   }
   return uri;
+}
+
+bool name_fits(std::string_view name, const std::string& pattern) {
+  if (pattern.empty()) return false;
+  const auto [prefix, rest, has_star] = cut(pattern, "*");
+  if (rest.empty() && equals_ignoring_case(has_star ? name.substr(0, prefix.size()) : name, prefix))
+    return true;
+  if (rest.empty() && prefix.find_first_of(".[(|\\^+?") == std::string_view::npos) return false;
+  const auto expression = Pattern::compile("(?i)" + pattern);
+  return expression && expression->matches(name).value_or(false);
 }
 
 std::string plain_name(std::string_view name) {

@@ -19,6 +19,9 @@ struct Uri {
 
 Uri parse_uri(std::string_view text);
 
+/// Camel's patterns for names: the name, a prefix and *, or a regular expression, in any case.
+bool name_fits(std::string_view name, const std::string& pattern);
+
 /// A name in a form that is the same for showAll, show-all and ShowAll.
 std::string plain_name(std::string_view name);
 

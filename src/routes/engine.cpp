@@ -96,7 +96,12 @@ Result<std::shared_ptr<Sink>> Engine::open(const dsl::Uri& uri) {
 }
 
 void Engine::start(std::int64_t max_messages) {
-  messages_left_ = max_messages > 0 ? max_messages : -1;
+  // With `once` each timer ends by itself, and what it has queued is part of its run.
+  const auto is_passive = [](const dsl::Route& route) {
+    return is_one_of(route.from.scheme, {"timer", "cron", "direct", "seda"});
+  };
+  const bool ends_anyway = once_ && std::ranges::all_of(program_.routes, is_passive);
+  messages_left_ = max_messages > 0 && !ends_anyway ? max_messages : -1;
   for (Running& running : routes_) {
     for (const auto& source : running.sources) {
       sources_.start(source->run(handler_for(running, true), stopping_));
@@ -154,7 +159,7 @@ void Engine::note_failure(const Exchange& exchange, const Exception& failure) {
 }
 
 Task<> Engine::finished() {
-  co_await (once_ && http_.empty() ? sources_.join() : stopping_.sleep_until(never));
+  co_await (once_ && http_.empty() ? drain(never) : stopping_.sleep_until(never));
 }
 
 Task<> Engine::idle_for(Duration length) {

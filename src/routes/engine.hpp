@@ -25,7 +25,8 @@ class Engine {
   void start(std::int64_t max_messages);
   HttpRoutes& http() { return http_; }
 
-  /// Ends when the limit of messages is reached or, with `once`, when the timers are finished.
+  /// Ends when the limit of messages is reached or, with `once`, when all that the timers began is
+  /// done.
   Task<> finished();
   Task<> idle_for(Duration length);
   void stop_taking() { stopping_.ask(); }

@@ -20,17 +20,6 @@ dsl::Fields& fields_for(std::string_view name, dsl::Slot slot, Exchange& exchang
   return slot == dsl::Slot::property ? exchange.properties : exchange.variables;
 }
 
-bool name_fits(std::string_view name, const std::string& pattern, Evaluator& evaluator) {
-  if (pattern.empty()) return false;
-  if (equals_ignoring_case(name, pattern)) return true;
-  if (pattern.ends_with('*') &&
-      equals_ignoring_case(name.substr(0, pattern.size() - 1), cut(pattern, "*").before)) {
-    return true;
-  }
-  const auto expression = evaluator.pattern("(?i)" + pattern);
-  return expression && expression->matches(name).value_or(false);
-}
-
 /// Keeps track of the branches of a split or multicast.
 class Branches {
  public:
@@ -116,7 +105,7 @@ Done Interpreter::perform(const dsl::Remove& step, Exchange& exchange, Guard) {
     fields.erase(step.pattern);
   } else {
     fields.erase_if([&](std::string_view name) {
-      return name_fits(name, step.pattern, evaluator_) && !name_fits(name, step.except, evaluator_);
+      return dsl::name_fits(name, step.pattern) && !dsl::name_fits(name, step.except);
     });
   }
   co_return {};

@@ -14,6 +14,14 @@ constexpr int max_depth = 256;
 
 // The program's real input is the message and its exchange, as a list.
 constexpr std::string_view prelude =
+    // Given data that they do not expect, libjq 1.6's own versions of these abort the process.
+    "def _strftime(f): strftime(f); def _strflocaltime(f): strflocaltime(f); def _implode: implode;"
+    "def strftime(f): (if type == \"number\" then gmtime else . end) | _strftime(f | tostring);"
+    "def strflocaltime(f): (if type == \"number\" then localtime else . end) | _strflocaltime(f | "
+    "tostring);"
+    "def todate: strftime(\"%Y-%m-%dT%H:%M:%SZ\"); def todateiso8601: todate; def date: todate;"
+    "def implode: map(if type == \"number\" and . >= 0 then . else error(\"not a code point\") "
+    "end) | _implode;"
     ". as [$input, $body, $headers, $properties, $variables] | def body: $body;"
     "def header(n): $headers[n | ascii_downcase]; def header(n; d): header(n) // d;"
     "def property(n): $properties[n]; def property(n; d): property(n) // d;"

@@ -240,6 +240,7 @@ def test_mounts_probes_and_a_jar(davit):
         (["cron:c?schedule=0 15 9 ? * MON *"], "15 9 ? * MON"),
         (["timer:t?period=420000"], None),
         (["timer:t?period=60s"], None),
+        (["timer:t?period={{env:PERIOD:60000}}"], None),
         (["timer:t?period=60000&delay=5"], None),
         (["cron:c?schedule=0/5 * * * * ?"], None),
         (["timer:t?period=60000", "timer:u?period=120000"], None),
@@ -346,6 +347,21 @@ def test_a_pipe_binds_kamelets_strimzi_and_a_dead_letter_sink(davit):
         ({"traits": {"container": IMAGE}, "integrationKit": {"name": "k"}}, 1, "cannot be set"),
         ({"traits": {"camel": {"properties": ["camel.beans.a=#class:B"]}}}, 0, "needs the JVM"),
         ({"configuration": [{"type": "env", "value": "A"}]}, 1, "NAME=VALUE"),
+        ({"traits": {"affinity": {"nodeAffinityLabel": ["a=b"]}}}, 1, '"nodeAffinityLabels"?'),
+        ({"traits": {"tolerations": {"taints": ["a:NoSchedule"]}}}, 1, '"toleration"?'),
+        ({"traits": {"health": {"readinessScheme": "HTTPS"}}}, 1, "over HTTP on port 9876"),
+        ({"traits": {"camel": {"properties": ["quarkus.log.level=INFO"]}}}, 0, "on Quarkus"),
+        ({"traits": {"camel": {"properties": ["camel.server.port=81"]}}}, 1, "container.port"),
+        ({"flows": [{"route": ticking() | {"disabled": True}}]}, 0, '"disabled" needs the JVM'),
+        ({"flows": [{"route": ticking() | {"routeConfigurationId": "a"}}]}, 0, "names no route"),
+        (
+            {
+                "flows": [route("kafka:t?brokers=b&groupId=g&saslAuthType=PLAIN")],
+                "traits": {"keda": {"enabled": True}},
+            },
+            1,
+            "the consumer's login",
+        ),
         ({"flows": []}, 1, "needs sources, flows or"),
         ({"flows": [ticking("x" * 1_100_000)]}, 1, "a ConfigMap holds"),
     ],
@@ -358,3 +374,42 @@ def test_a_kamelet_that_uses_itself_is_refused(davit):
     twice = route("kamelet:source", *[{"to": "kamelet:loop"} for _ in range(9)])
     given = integration(flows=[route("timer:t", {"to": "kamelet:loop"})])
     assert "nested more than 8 deep" in problems(davit, kamelet("loop", twice), given, status=1)
+
+
+def test_what_placeholders_stand_for_is_served_and_mounted(davit):
+    flows = [
+        {"errorHandler": {"deadLetterChannel": "kamelet:dead"}},
+        route("{{in}}", {"to": "{{out}}"}),
+    ]
+    properties = ["in=platform-http:/x", "out=kamelet:own", "camel.main.shutdownTimeout=300"]
+    traits = {
+        "camel": {"properties": properties},
+        "health": {"livenessProbeEnabled": True, "livenessPort": 8080},
+    }
+    kamelets = [kamelet(name, route("kamelet:source")) for name in ("dead", "own")]
+    children = render(davit, integration(flows=flows, traits=traits), *kamelets)
+    assert "Service" in children
+    assert sum("/kamelets/" in path for path in files_of(children)) == 2
+    assert container_of(children)["readinessProbe"]["httpGet"]["port"] == 8080
+    assert pod_of(children)["terminationGracePeriodSeconds"] == 305
+
+    traits["service"] = {"enabled": False}
+    unserved = render(davit, integration(flows=flows, traits=traits), *kamelets)
+    assert "Service" not in unserved and pod_of(unserved) == pod_of(children)
+
+
+def test_a_small_manifest_cannot_grow_without_bound(davit):
+    tenfold = ["p0=" + "x" * 100, *(f"p{n + 1}=" + f"{{{{p{n}}}}}" * 10 for n in range(4))]
+    packed = base64.b64encode(gzip.compress(b"#" * 900_000)).decode()
+    sources = [{"name": f"{n}.yaml", "content": packed, "compression": True} for n in range(500)]
+    steps = [{"log": "{{p4}}"} for _ in range(2000)]
+    mounts = [f"configmap:c/k{n}" for n in range(2000)]
+    for spec, limit in [
+        (
+            {"flows": [route("timer:t", *steps)], "traits": {"camel": {"properties": tenfold}}},
+            "grow to over 8 MiB",
+        ),
+        ({"sources": sources}, "the sources before it are over"),
+        ({"flows": [ticking()], "traits": {"mount": {"configs": mounts}}}, "more than 200 entries"),
+    ]:
+        assert limit in problems(davit, integration(**spec), status=1)

@@ -7,7 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
-from camel_manifests import answering, bound, core_object, integration, manifest, route, ticking
+from camel_manifests import (
+    answering,
+    bound,
+    core_object,
+    integration,
+    kamelet,
+    manifest,
+    route,
+    ticking,
+)
 from command_line import CommandLine, shared
 from programs import REPOSITORY, Server
 from waiting import becomes, eventually
@@ -142,6 +151,59 @@ def test_once_fires_each_timer_and_fails_if_an_exchange_does(tmp_path):
     assert (told.count("yearly"), told.count("late")) == (1, 1)
     davit.write("r.yaml", yaml.dump([route("timer:t", {"to": "direct:nobody"})]))
     assert "No consumers" in davit("route", "run", "r.yaml", "--once", status=1).stderr
+
+
+def test_once_waits_for_what_the_timers_have_queued(tmp_path):
+    davit = CommandLine(tmp_path)
+    queue = {"split": {"constant": "1,2,3", "steps": [{"to": "seda:q"}]}}
+    slowly = route("seda:q", {"delay": {"constant": "500"}}, {"log": "part ${body}"})
+    davit.write("r.yaml", yaml.dump([route("timer:t", queue), slowly]))
+    limits = ["-p", "camel.main.durationMaxMessages=1", "-p", "camel.main.shutdownTimeout=1"]
+    assert "part 3" in davit("route", "run", "r.yaml", "--once", *limits).stdout
+
+
+@pytest.mark.parametrize(
+    ("program", "good", "answer", "bad"),
+    [
+        ("todate", b"0", "1970-01-01T00:00:00Z", b"1e18"),
+        ('strflocaltime("%Y")', b"1e9", "2001", b"-1e18"),
+        ("implode", b"[72, 105]", "Hi", b'["a"]'),
+    ],
+)
+def test_data_that_libjq_would_abort_on_fails_one_exchange(start, program, good, answer, bad):
+    routes = start(route("platform-http:/", {"setBody": {"jq": program}}))
+    headers = {"Content-Type": "application/json"}
+    assert fetch(routes.url, bad, headers)[0] == 500
+    assert fetch(routes.url, good, headers)[:2] == (200, answer)
+
+
+def test_odd_spellings_are_not_dropped(tmp_path):
+    davit = CommandLine(tmp_path)
+    template = route("kamelet:source", {"log": "{{?absent}} got {{my-key}} {{a.b}} {{?absent}}"})
+    own = kamelet("own", template, properties={"my-key": {"default": "default"}, "a.b": {}})
+    caught = {"exception": ["java.lang.Exception"], "handled": {"constant": "true"}}
+    configuration = {
+        "id": "errors",
+        "onException": [{"onException": caught | {"steps": [{"log": "handled"}]}}],
+    }
+    steps = [
+        {"to": "kamelet:own"},
+        {"setBody": {"constant": "a"}},
+        {"to": "file:.?fileName=out&appendChars=${routeId}"},
+        {"to": "direct:nobody"},
+    ]
+    routes = [
+        {"routeConfiguration": configuration},
+        {"route": route("timer:t", *steps) | {"routeConfigurationId": "err*"}},
+    ]
+    davit.write("r.yaml", yaml.dump_all([routes, own]))
+    given = ["-p", "camel.kamelet.own.my-key=given", "-p", "camel.kamelet.own.a.b=dotted"]
+    told = davit("route", "run", "r.yaml", "--once", *given).stdout
+    assert "got given dotted" in told and "handled" in told
+    assert (tmp_path / "out").read_text() == "a${routeId}"
+
+    davit.write("r.yaml", yaml.dump([route("cron:t?schedule=0 {{?minute}} * * * ?")]))
+    assert "error" in davit("route", "run", "r.yaml", status=1).stderr
 
 
 def test_the_native_corpus_files_run(tmp_path):

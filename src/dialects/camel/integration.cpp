@@ -56,6 +56,20 @@ PropertyList properties_of(const Field& spec, const Traits& traits) {
   return properties;
 }
 
+void check_properties(const Manifest& manifest) {
+  if (manifest.runner.way == Way::image) return;
+  for (const auto& [key, value] : manifest.properties.values) {
+    if (key.starts_with("quarkus.")) {
+      manifest.spec.warn("the property {} has no effect, as the routes do not run on Quarkus",
+                         quote(key));
+    } else if (key == "camel.server.port" &&
+               parse_integer(value) != manifest.traits["container"].number("port", 8080)) {
+      manifest.spec.error(
+          "the property camel.server.port differs from container.port; set only that");
+    }
+  }
+}
+
 void add_metadata(Workload& workload, const Manifest& manifest) {
   const Field metadata = manifest.object["metadata"];
   for (const Field& annotation : metadata["annotations"].members()) {
@@ -207,6 +221,7 @@ Integration read_integration(const Field& object, const Context& context) {
   const Runner& runner = result.runner = manifest.runner;
   workload.annotations[std::string(runner_annotation)] =
       fmt::format("{} {} {}", runner.digest, runner.way_name(), runner.image);
+  check_properties(manifest);
   workload.schedule = schedule_of(manifest);
   if (workload.schedule && manifest.key.name.size() > longest_cron_job_name) {
     metadata["name"].error(

@@ -2,6 +2,7 @@
 
 #include "base/quantity.hpp"
 #include "dialects/camel/manifest.hpp"
+#include "dsl/settings.hpp"
 #include "workload/pod_parts.hpp"
 #include "workload/pod_plan.hpp"
 #include "workload/profile.hpp"
@@ -11,9 +12,6 @@ namespace davit::camel {
 namespace {
 
 using Way = Runner::Way;
-
-// Camel gives exchanges 45 seconds to finish.
-constexpr int grace_seconds = 50;
 
 std::string_view default_pull_policy(std::string_view image) {
   const std::string_view name = image.substr(image.rfind('/') + 1);
@@ -73,9 +71,20 @@ bool has_health_on_main_port(const Manifest& manifest) {
           manifest.traits["camel"]["runtimeProvider"].text() == "quarkus");
 }
 
+/// The engine serves health on whichever port a probe names first.
 int default_health_port(const Manifest& manifest) {
-  return has_health_on_main_port(manifest) ? manifest.traits["container"].number("port", 8080)
-                                           : health_port;
+  if (has_health_on_main_port(manifest)) return manifest.traits["container"].number("port", 8080);
+  const Traits::Trait trait = manifest.traits["health"];
+  if (manifest.runner.way == Way::image) return health_port;
+  return trait.number("readinessPort",
+                      trait.number("livenessPort", trait.number("startupPort", health_port)));
+}
+
+int grace_seconds(const Manifest& manifest) {
+  const Duration to_finish =
+      dsl::read_settings(manifest.properties).value_or(dsl::Settings()).shutdown_timeout;
+  return static_cast<int>(
+      std::min<std::int64_t>(to_finish / 1s + leave_routing_seconds + 2, INT32_MAX));
 }
 
 void add_probes(JsonObject& container, const Manifest& manifest) {
@@ -99,6 +108,12 @@ void add_probes(JsonObject& container, const Manifest& manifest) {
         JsonObject{{"path", trait.text(key("Probe"), fmt::format("{}{}", base, path))},
                    {"port", trait.number(key("Port"), default_health_port(manifest))},
                    {"scheme", trait.text(key("Scheme"), "HTTP")}};
+    if (const View get = probe["httpGet"];
+        way != Way::image && !trait[key("Probe")].present() &&
+        (get["port"].count() != default_health_port(manifest) || get["scheme"].text() != "HTTP")) {
+      trait[key("Port")].error("health is served over HTTP on port {}",
+                               default_health_port(manifest));
+    }
     const bool is_quick = way == Way::native && std::string_view(kind) != "liveness";
     for (const auto& [setting, field, otherwise] :
          {std::tuple("InitialDelay", "initialDelaySeconds", 0),
@@ -113,12 +128,10 @@ void add_probes(JsonObject& container, const Manifest& manifest) {
 }
 
 Strings engine_arguments(const Manifest& manifest, bool once) {
-  const Traits::Trait health = manifest.traits["health"];
-  const int port = health.number("readinessPort", health.number("livenessPort", health_port));
   Strings arguments = {
       "route", "run", fmt::format("--home={}", home),
       fmt::format("--listen=:{}", manifest.traits["container"].number("port", 8080)),
-      fmt::format("--health-listen=:{}", port)};
+      fmt::format("--health-listen=:{}", default_health_port(manifest))};
   if (once) arguments.emplace_back("--once");
   return arguments;
 }
@@ -190,7 +203,7 @@ void add_pod(Workload& workload, const Manifest& manifest, const StringMap& file
   const std::string account = manifest.spec["serviceAccountName"].text();
   pod[account.empty() ? "automountServiceAccountToken" : "serviceAccountName"] =
       account.empty() ? Json(false) : Json(account);
-  pod["terminationGracePeriodSeconds"] = grace_seconds;
+  pod["terminationGracePeriodSeconds"] = grace_seconds(manifest);
   if (workload.schedule) pod["restartPolicy"] = "Never";
   if (traits["security-context"].enabled())
     pod["securityContext"] = security_of(traits["security-context"], true);

@@ -44,6 +44,14 @@ JsonArray found_triggers(const Manifest& manifest) {
                                   : manifest.properties.resolve(uri.path).value_or(""));
     metadata.emplace("bootstrapServers", option(is_kamelet ? "bootstrapServers" : "brokers"));
     metadata.emplace("consumerGroup", option(is_kamelet ? "consumerGroup" : "groupId"));
+    if (option("autoOffsetReset") == "earliest") metadata.emplace("offsetResetPolicy", "earliest");
+    if (option("securityProtocol") == "SSL" || option("saslAuthType") == "SSL")
+      metadata.emplace("tls", "enable");
+    if (option("securityProtocol").starts_with("SASL") ||
+        !is_one_of(option("saslAuthType"), {"", "NONE", "SSL"})) {
+      manifest.traits["keda"]["enabled"].error(
+          "KEDA needs the consumer's login; write a kafka trigger with secrets");
+    }
     for (const auto& [key, value] : metadata) {
       if (value.empty() || value.contains("{{")) {
         manifest.traits["keda"]["enabled"].error(

@@ -27,10 +27,10 @@ std::string from_cron(std::string text) {
   return dsl::Schedule::parse(text, dsl::Schedule::Dialect::posix) ? text : "";
 }
 
-/// Empty if Kubernetes cannot keep this endpoint's time.
-std::string schedule_in(const dsl::Uri& uri, const dsl::Properties& properties) {
+/// Empty if Kubernetes cannot keep this endpoint's time. A placeholder is known only at the start.
+std::string schedule_in(const dsl::Uri& uri) {
   const auto option = [&](std::string_view name) {
-    return properties.resolve(uri.find(name).value_or("")).value_or("");
+    return std::string(uri.find(name).value_or(""));
   };
   for (const auto* name : {"delay", "repeatCount", "time", "fireNow", "customCalendar",
                            "startDelayedSeconds", "trigger.timeZone"}) {
@@ -48,7 +48,7 @@ std::string common_schedule(const Manifest& manifest) {
   std::string common;
   for (const auto& [uri, text, place] : manifest.routes.survey.consumers) {
     if (is_one_of(uri.scheme, {"direct", "seda"})) continue;
-    const std::string own = schedule_in(uri, manifest.properties);
+    const std::string own = schedule_in(uri);
     if (own.empty() || (!common.empty() && comparable(own) != comparable(common))) return {};
     common = own;
   }

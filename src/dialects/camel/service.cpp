@@ -46,7 +46,7 @@ void add_service(Workload& workload, const Manifest& manifest) {
 
   JsonArray container_ports;
   JsonArray service_ports;
-  if (container["expose"].flag().value_or(has_service && serves)) {
+  if (container["expose"].flag().value_or(serves && !workload.schedule)) {
     container_ports.emplace_back(JsonObject{{"name", port_name},
                                             {"containerPort", container.number("port", 8080)},
                                             {"protocol", "TCP"}});

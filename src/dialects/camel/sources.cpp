@@ -81,10 +81,12 @@ class RoutesReader {
       yaml_.push_back(flows);
       routes_.survey.add_yaml(flows);
     }
+    const dsl::Surroundings around{{properties, {}, false},
+                                   std::bind_front(&RoutesReader::kamelet, this)};
+    routes_.survey.resolve(around.properties);
     add_kamelets();
 
-    const auto find_kamelet = [this](const std::string& name) { return kamelet(name); };
-    dsl::Program program = dsl::read_program(yaml_, {{properties, {}, false}, find_kamelet});
+    dsl::Program program = dsl::read_program(yaml_, around);
     std::ranges::move(program.needs_jvm, std::back_inserter(routes_.needs_jvm));
     routes_.jq_programs = std::move(program.jq_programs);
     place_in_manifest();
@@ -105,8 +107,11 @@ class RoutesReader {
     if (std::ranges::count(routes_.sources, source.name, &Source::name) > 0) {
       field["name"].error("two sources are named {}", quote(source.name));
     }
-    if (const auto text = content_of(field, ns_, context_)) {
+    if (total_bytes_ > max_source_bytes) {
+      field.error("the sources before it are over the 1 MB that a ConfigMap holds");
+    } else if (const auto text = content_of(field, ns_, context_)) {
       source.text = *text;
+      total_bytes_ += text->size() + 1024;
     } else {
       const bool may_exist = failed_with(text, Fault::not_found) && !context_.sees_cluster;
       field.problems().add(may_exist
@@ -194,6 +199,7 @@ class RoutesReader {
   const std::string& ns_;
   const Context& context_;
   Routes routes_;
+  std::size_t total_bytes_ = 0;
   std::list<Inner> inner_;
   std::vector<Field> yaml_;
 };

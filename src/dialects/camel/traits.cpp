@@ -24,11 +24,19 @@ std::string_view key_like(View object, std::string_view name) {
   return found != keys.end() ? *found : "";
 }
 
+/// A misspelt placement rule would be dropped, so that is an error.
+void report_unknown(const Field& field, std::string_view trait, std::string_view what) {
+  is_one_of(trait, {"affinity", "toleration"}) ? field.error("{}", what)
+                                               : field.warn("has no effect: {}", what);
+}
+
 void warn_of_unknown(const Field& field, std::string_view trait) {
   if (is_one_of(trait, {"builder", "dependencies", "platform", "quarkus", "registry"})) {
     field.warn("has no effect, as Davit builds nothing");
   } else if (!is_one_of(trait, {"gc", "kamelets", "pod", "error-handler"})) {  // Always on.
-    field.warn("has no effect: Davit has no trait {}", with_hint(trait, keys_of(known_traits())));
+    const auto known = keys_of(known_traits());
+    report_unknown(field, nearest(trait, known).value_or(""),
+                   "Davit has no trait " + with_hint(trait, known));
   }
 }
 
@@ -66,8 +74,9 @@ void Traits::take(std::string_view trait, std::string_view key, const Field& fie
   const View keys = known_traits()[trait]["properties"];
   const std::string_view name = key_like(keys, key);
   if (name.empty()) {
-    field.warn("has no effect: Davit's {} trait has no key {}", trait,
-               with_hint(key, keys_of(keys)));
+    report_unknown(
+        field, trait,
+        fmt::format("Davit's {} trait has no key {}", trait, with_hint(key, keys_of(keys))));
     return;
   }
   Field value = field;
@@ -85,6 +94,10 @@ void Traits::take(std::string_view trait, std::string_view key, const Field& fie
 }
 
 Field Traits::Trait::operator[](std::string_view key) const {
+  static const Json nothing;
+  // The others are either asked whether they are on, or cannot be turned off.
+  if (is_one_of(name_, {"jvm", "owner"}) && key != "enabled" && !enabled())
+    return {nothing, all_.root_.problems()};
   const auto found = all_.fields_.find({std::string(name_), std::string(key)});
   return found != all_.fields_.end() ? found->second : all_.root_[name_][key];
 }

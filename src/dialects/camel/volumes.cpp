@@ -9,6 +9,7 @@ namespace davit::camel {
 namespace {
 
 constexpr std::size_t max_files_bytes = 1'000'000;
+constexpr std::size_t max_mounts = 200;
 
 class Volumes {
  public:
@@ -62,27 +63,33 @@ void add_files(Volumes& volumes, Workload& workload, const Manifest& manifest,
       {"ConfigMap", name, {{"immutable", true}, {"data", std::move(data)}}});
 }
 
+/// Entries for one folder share a volume. It has the keys that they name, or all if one names none.
 void add_mounted(Volumes& volumes, const std::vector<Mounted>& all) {
+  std::map<std::string_view, Strings> keys_by_path;
+  for (const Mounted& mounted : all) keys_by_path[mounted.path].push_back(mounted.key);
   for (const Mounted& mounted : all) {
+    const auto keys = keys_by_path.extract(mounted.path);
+    if (!keys) continue;
     JsonObject source;
     source[mounted.is_secret ? "secretName" : "name"] = mounted.name;
-    const auto shares_folder = [&](const Mounted& other) { return other.path == mounted.path; };
-    if (std::ranges::none_of(
-            all, [&](const Mounted& other) { return shares_folder(other) && other.key.empty(); })) {
-      for (const Mounted& other : all) {
-        if (!shares_folder(other)) continue;
-        put_by_key(array_at(source, "items"), "key",
-                   JsonObject{{"key", other.key}, {"path", other.key}});
-      }
+    for (const std::string& key :
+         std::ranges::count(keys.mapped(), "") == 0 ? keys.mapped() : Strings()) {
+      put_by_key(array_at(source, "items"), "key", JsonObject{{"key", key}, {"path", key}});
     }
-    volumes.mount(
-        volumes.add(mounted.name, mounted.is_secret ? "secret" : "configMap", std::move(source)),
-        mounted.path, true, mounted.is_file ? mounted.key : "");
+    const std::string_view kind = mounted.is_secret ? "secret" : "configMap";
+    volumes.mount(volumes.add(mounted.name, kind, std::move(source)), mounted.path, true,
+                  mounted.is_file ? mounted.key : "");
   }
 }
 
+std::vector<Field> entries_of(const Field& list) {
+  if (list.view().items().size() <= max_mounts) return list.items();
+  list.error("has more than {} entries", max_mounts);
+  return {};
+}
+
 void add_storage(Volumes& volumes, const Traits::Trait& trait) {
-  for (const Field& entry : trait["volumes"].items()) {
+  for (const Field& entry : entries_of(trait["volumes"])) {
     const Strings parts = split(entry.text(), ':');
     if (parts.size() < 2 || !parts[1].starts_with('/')) {
       entry.error("{} is not of the form claim:/path", quote(entry.text()));
@@ -92,7 +99,7 @@ void add_storage(Volumes& volumes, const Traits::Trait& trait) {
     volumes.mount(volumes.add(parts[0], "persistentVolumeClaim", {{"claimName", parts[0]}}),
                   parts[1], false);
   }
-  for (const Field& entry : trait["emptyDirs"].items()) {
+  for (const Field& entry : entries_of(trait["emptyDirs"])) {
     Strings parts = split(entry.text(), ':');
     if (parts.size() == 2) parts.emplace_back("500Mi");
     if (parts.size() != 3 || !parts[1].starts_with('/') || !parse_quantity(parts[2])) {
@@ -109,7 +116,7 @@ std::vector<Mounted> read_mounted(const Traits& traits) {
   std::vector<Mounted> all;
   for (const auto& [list, folder] :
        {std::pair("configs", "conf.d"), std::pair("resources", "resources.d")}) {
-    for (const Field& entry : traits["mount"][list].items()) {
+    for (const Field& entry : entries_of(traits["mount"][list])) {
       const std::string text = entry.text();
       const auto [kind, rest, has_kind] = cut(text, ":");
       const auto [source, path, has_path] = cut(rest, "@");

@@ -28,6 +28,15 @@ Result<> replace(const Path& file, std::string_view content) {
   return written;
 }
 
+std::string with_escapes(std::string text) {
+  for (const auto& [escape, character] :
+       {std::pair("\\n", "\n"), std::pair("\\r", "\r"), std::pair("\\t", "\t")}) {
+    for (std::size_t at = 0; (at = text.find(escape, at)) != std::string::npos;)
+      text.replace(at, 2, character);
+  }
+  return text;
+}
+
 class FileSink final : public Sink {
  public:
   FileSink(dsl::Endpoint endpoint, dsl::Expression name, Evaluator& evaluator)
@@ -69,10 +78,7 @@ class FileSink final : public Sink {
   const dsl::Endpoint endpoint_;
   const dsl::Expression name_;
   Evaluator& evaluator_;
-  const std::string ending_ =
-      evaluator_
-          .text(dsl::parse_simple(endpoint_.text("appendChars")).value_or(dsl::Expression()), {})
-          .value_or("");
+  const std::string ending_ = with_escapes(endpoint_.text("appendChars"));
 };
 
 }  // namespace

@@ -53,15 +53,15 @@ JsonArray any_list(std::string_view form, int most) {
 }
 
 Json any_manifest() {
-  JsonObject manifest = yaml_object("{metadata: {name: it}, spec: {traits: {}}}");
-  JsonObject& spec = object_at(manifest, "spec");
-  JsonObject& traits = object_at(spec, "traits");
+  JsonObject metadata = yaml_object("{name: it}");
+  JsonObject spec;
+  JsonObject traits;
   for (const Json& entry : any_list("{}={}", 30)) {
     array_at(spec, "configuration")
         .emplace_back(JsonObject{{"type", *rc::gen::element("env", "property")}, {"value", entry}});
   }
   for (const Json& key : any_list("team/{}", 4)) {
-    object_at(object_at(manifest, "metadata"), "annotations")[key.get_string()] = any_word();
+    object_at(metadata, "annotations")[key.get_string()] = any_word();
   }
   object_at(traits, "environment")["vars"] = any_list("V{}=secret:s/{}", 5);
   object_at(traits, "mount")["configs"] = any_list("configmap:{}/{}", 5);
@@ -74,7 +74,8 @@ Json any_manifest() {
           yaml(fmt::format("[from: {{uri: '{}', steps: [setHeader: {{name: {}, constant: 1}}]}}]",
                            *rc::gen::element("timer:t", "platform-http:/"), any_word()));
   }
-  return manifest;
+  spec["traits"] = std::move(traits);
+  return JsonObject{{"metadata", std::move(metadata)}, {"spec", std::move(spec)}};
 }
 
 const Context first_release{.options = {.runner_image = "davit:1", .camel_image = "camel:1"}};
