@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cli/server/cluster_access.hpp"
+
+namespace davit::cli {
+
+/// What these commands have in common.
+struct DiagnosisOptions {
+  kube::ConfigChoice cluster;
+  std::string ns;
+  std::string system_namespace = "openfaas";
+  std::string format = "text";
+
+  Flags flags(std::string namespace_help) {
+    return Flags{{"-n,--namespace", &ns, std::move(namespace_help)},
+                 {"--system-namespace", &system_namespace, "Namespace of Davit and its Profiles"},
+                 {"-o,--output", Choice{&format, {"text", "json"}}, "Format"}} +
+           cluster_flags(cluster);
+  }
+};
+
+Command explain_command();
+Command doctor_command();
+
+}  // namespace davit::cli

@@ -1,0 +1,120 @@
+#include "diagnosis/checks.hpp"
+
+#include "diagnosis/counts.hpp"
+#include "diagnosis/placement.hpp"
+#include "diagnosis/rollouts.hpp"
+
+namespace davit::diagnosis {
+namespace {
+
+using Verdict = std::optional<std::pair<std::string, std::string>>;  // What is wrong, and its fix.
+
+constexpr int rollouts_for_churn = 3;
+constexpr Duration churn_window = 1h;
+constexpr Duration time_for_advice = 3min;
+
+Duration age_of(std::string_view time, const Snapshot& snapshot) {
+  return snapshot.time - parse_timestamp(time).value_or(Timestamp());
+}
+
+Verdict check_churn(View set, const Snapshot& snapshot) {
+  const std::vector<Rollout> rollouts = rollouts_of(set, snapshot);
+  if (rollouts.empty()) return std::nullopt;
+  const std::vector<Change>& last = rollouts.back().changes;
+  if (!last.empty() && std::ranges::all_of(last, &Change::only_order)) {
+    return {{fmt::format("its pods were replaced although {}; {}", to_string(last.front()),
+                         cause_of(rollouts.back(), set, snapshot)),
+             "have that manager write the list in one order"}};
+  }
+  // A new image is what rollouts are for, and other fields may follow it.
+  std::map<std::string, int> times_by_field;
+  for (const auto& [time, changes] : rollouts) {
+    const auto is_image = [](const Change& change) { return change.path.back().key == "image"; };
+    if (age_of(time, snapshot) > churn_window || std::ranges::any_of(changes, is_image)) continue;
+    for (const Change& change : changes) ++times_by_field[to_string(change.path)];
+  }
+  const auto most =
+      std::ranges::max_element(times_by_field, {}, [](const auto& entry) { return entry.second; });
+  if (most == times_by_field.end() || most->second < rollouts_for_churn) return std::nullopt;
+  return {{fmt::format("its pods were replaced {} times within an hour by changes to {}; last, {}",
+                       most->second, most->first, cause_of(rollouts.back(), set, snapshot)),
+           "keep that field steady, or out of the pod template"}};
+}
+
+Verdict check_placement(View set, const Snapshot& snapshot) {
+  const auto [sentences, nodes_left] = exclusions_of(set["spec"]["template"], set, snapshot);
+  if (!nodes_left.empty() || sentences.empty()) return std::nullopt;
+  return {{"no node can take its pods: " + join(sentences, "; "),
+           "change the rule, or label a node for it, unless an autoscaler adds such nodes"}};
+}
+
+Verdict check_spread(View set, const Snapshot& snapshot) {
+  std::map<std::string, int> pods_by_node;
+  for (const View pod : snapshot.pods_of(set)) {
+    if (pod["spec"]["nodeName"].exists()) ++pods_by_node[pod["spec"]["nodeName"].string()];
+  }
+  if (pods_by_node.size() != 1 || pods_by_node.begin()->second < 2 ||
+      snapshot.all(kube::nodes).size() < 2)
+    return std::nullopt;
+  const auto [sentences, nodes_left] = exclusions_of(set["spec"]["template"], set, snapshot);
+  const bool is_davits = !kube::annotation_of(set, applied_annotation).empty();
+  std::string fix = is_davits ? "set the annotation davit.dev/spread: require"
+                              : "add a topologySpreadConstraint on kubernetes.io/hostname";
+  if (nodes_left.size() < 2) fix = "let it use more nodes: " + join(sentences, "; ");
+  return {{fmt::format("all its {} pods are on {}", pods_by_node.begin()->second,
+                       pods_by_node.begin()->first),
+           fix}};
+}
+
+Verdict check_advice(View vpa, const Snapshot& snapshot) {
+  const View status = vpa["status"];
+  if (!status["recommendation"]["containerRecommendations"].items().empty()) return std::nullopt;
+  const std::string_view recommender = vpa["spec"]["recommenders"][0]["name"].text("default");
+  const std::string use_davit =
+      "give it recommenders: [{name: davit}], which needs no /scale of its target";
+  for (const auto* type : {"ConfigUnsupported", "NoPodsMatched", "UsageUnavailable"}) {
+    const View condition = kube::condition_of(vpa, type);
+    if (condition["status"].text() != "True") continue;
+    const bool needs_davit =
+        recommender != "davit" && std::string_view(type) == "ConfigUnsupported";
+    return {{fmt::format("it gets no advice: {}", condition["message"].text(type)),
+             needs_davit ? use_davit
+                         : "check its targetRef or selector, and that pods' use can be read"}};
+  }
+  if (age_of(vpa["metadata"]["creationTimestamp"].text(), snapshot) < time_for_advice)
+    return std::nullopt;
+  return {{fmt::format("it gets no advice from the recommender {}", quote(recommender)),
+           recommender == "davit" ? "install Davit, or add this namespace to sizing.namespaces"
+                                  : "start that recommender, or " + use_davit}};
+}
+
+}  // namespace
+
+std::vector<Finding> check_workloads(const Snapshot& snapshot) {
+  std::vector<Finding> findings;
+  const auto add = [&](const char* check, View subject, const Verdict& verdict) {
+    if (verdict) findings.push_back({check, title_of(subject), verdict->first, verdict->second});
+  };
+  for (const kube::Resource& resource : workload_kinds()) {
+    for (const kube::Object& object : snapshot.all(resource)) {
+      if (const auto fight = fight_over(*object, snapshot))
+        add("replicas", *object, {{fight->what, fight->fix}});
+    }
+  }
+  for (const View set : snapshot.sets()) {
+    add("churn", set, check_churn(set, snapshot));
+    add("placement", set, check_placement(set, snapshot));
+    add("spread", set, check_spread(set, snapshot));
+  }
+  for (const kube::Object& vpa : snapshot.all(kube::vertical_autoscalers))
+    add("advice", *vpa, check_advice(*vpa, snapshot));
+  if (!snapshot.forbidden.empty()) {
+    findings.push_back(
+        {"permissions", "you",
+         "some checks were left out, as you may not list " + listed(snapshot.forbidden),
+         "use -n for one namespace, or an account that may view the cluster"});
+  }
+  return findings;
+}
+
+}  // namespace davit::diagnosis

@@ -1,0 +1,163 @@
+#include "diagnosis/explain.hpp"
+
+#include "diagnosis/counts.hpp"
+#include "diagnosis/placement.hpp"
+#include "diagnosis/rollouts.hpp"
+
+namespace davit::diagnosis {
+namespace {
+
+constexpr std::size_t most_changes = 12;
+
+class Explainer {
+ public:
+  explicit Explainer(const Snapshot& snapshot) : snapshot_(snapshot) {}
+
+  void explain(View object, int depth = 0) {
+    subject_ = title_of(object);
+    const std::string_view kind = object["kind"].text();
+    if (is_one_of(kind, {"Deployment", "StatefulSet"})) {
+      explain_pods(object);
+      explain_rollout(object);
+      add("Size", fmt::format("{}: {}", object["spec"]["replicas"].integer(),
+                              reason_for_count(object, snapshot_)));
+    } else {
+      explain_status(object);
+    }
+    if (const auto fight = fight_over(object, snapshot_))
+      add("Size", fight->what, {"To end that, " + fight->fix});
+    for (const kube::Resource& resource :
+         depth < 2 ? workload_kinds() : workload_kinds().first(0)) {
+      for (const View child : snapshot_.children_of(object, resource)) explain(child, depth + 1);
+    }
+  }
+
+  std::vector<Answer> answers;
+
+ private:
+  void add(std::string topic, std::string sentence, Strings details = {}) {
+    const bool is_told = std::ranges::any_of(answers, [&](const Answer& earlier) {
+      return earlier.subject == subject_ && earlier.sentence == sentence &&
+             earlier.details == details;
+    });
+    if (!is_told)
+      answers.push_back({subject_, std::move(topic), std::move(sentence), std::move(details)});
+  }
+
+  void explain_status(View object) {
+    const View status = object["status"];
+    if (!status.exists()) add("Status", "nothing has acted on it; `davit doctor` may say why");
+    for (const View condition : status["conditions"].items()) {
+      const std::string_view type = condition["type"].text();
+      const bool is_bad_if_true =
+          is_one_of(type, {"Stalled", "TraitInfo", "ConfigUnsupported", "ConfigWarning",
+                           "NoPodsMatched", "LowConfidence", "UsageUnavailable"});
+      const bool tells = is_bad_if_true
+                             ? condition["status"].text() == "True"
+                             : type == "Ready" && (condition["status"].text() == "False" ||
+                                                   condition["reason"].text().contains("Job"));
+      if (tells) add("Status", std::string(condition["message"].text(type)));
+    }
+    if (const View spec = status["conditions"]["Spec"]; spec.exists())
+      add("Status", spec["condition"].string());
+    for (const View advice : status["recommendation"]["containerRecommendations"].items()) {
+      add("Advice",
+          fmt::format("{} should request {} of CPU and {} of memory",
+                      advice["containerName"].text(), advice["target"]["cpu"].text("none"),
+                      advice["target"]["memory"].text("none")));
+    }
+  }
+
+  void explain_pods(View set) {
+    for (const View pod : snapshot_.pods_of(set)) {
+      if (const View scheduled = kube::condition_of(pod, "PodScheduled");
+          scheduled["status"].text() == "False") {
+        auto [sentences, nodes_left] = exclusions_of(pod, set, snapshot_);
+        if (!nodes_left.empty() || sentences.empty()) {
+          sentences.push_back(fmt::format("the scheduler says: {}",
+                                          cut(scheduled["message"].text(), " preemption:").before));
+        }
+        add("Pending", "no node can take a pod", std::move(sentences));
+      }
+      for (const auto* list : {"initContainerStatuses", "containerStatuses"}) {
+        for (const View container : pod["status"][list].items()) explain_container(pod, container);
+      }
+    }
+    if (const View refusal = kube::condition_of(set, "ReplicaFailure"); refusal.exists()) {
+      add("Pending", "a pod cannot be made", {refusal["message"].string()});
+    }
+  }
+
+  void explain_container(View pod, View container) {
+    const std::string_view name = container["name"].text();
+    const View waiting = container["state"]["waiting"];
+    const std::string_view reason = waiting["reason"].text();
+    if (reason == "ContainerCreating") {
+      for (const View event : snapshot_.events_of(pod)) {
+        if (event["type"].text() == "Warning")
+          add("Pending", "a pod cannot start", {event["message"].string()});
+      }
+    } else if (!is_one_of(reason, {"", "PodInitializing", "CrashLoopBackOff"})) {
+      add("Failing", fmt::format("the container {} cannot start ({})", name, reason),
+          {waiting["message"].string()});
+    }
+    if (const View exit = container["lastState"]["terminated"]; exit.exists()) {
+      add("Restarted",
+          fmt::format("the container {} of {} ended at {} with status {} ({}); restarts: {}", name,
+                      kube::key_of(pod).name, exit["finishedAt"].text(), exit["exitCode"].integer(),
+                      exit["reason"].text(), container["restartCount"].integer()));
+    }
+  }
+
+  void explain_rollout(View set) {
+    const std::vector<Rollout> rollouts = rollouts_of(set, snapshot_);
+    if (rollouts.empty()) return;
+    const Rollout& latest = rollouts.back();
+    Strings details;
+    for (const Change& change : latest.changes) details.push_back(to_string(change));
+    if (const std::size_t count = details.size(); count > most_changes) {
+      details.resize(most_changes);
+      details.push_back(fmt::format("and {} more", count - most_changes));
+    }
+    add("Restarted", fmt::format("at {}, as {}", latest.time, cause_of(latest, set, snapshot_)),
+        std::move(details));
+  }
+
+  const Snapshot& snapshot_;
+  std::string subject_;
+};
+
+}  // namespace
+
+std::vector<View> subjects_named(std::string_view name, const Snapshot& snapshot) {
+  static const StringMap short_names = {{"fn", "function"},
+                                        {"it", "integration"},
+                                        {"deploy", "deployment"},
+                                        {"sts", "statefulset"},
+                                        {"vpa", "verticalpodautoscaler"}};
+  const Halves parts = cut(name, "/");
+  std::string kind = parts.found ? lowercase(parts.before) : "";
+  if (short_names.contains(kind)) kind = short_names.at(kind);
+  if (parts.found) name = parts.after;
+  std::vector<View> found;
+  for (const kube::Resource& resource : workload_kinds()) {
+    if (!is_one_of(kind, {"", lowercase(resource.kind), resource.plural})) continue;
+    for (const kube::Object& object : snapshot.all(resource)) {
+      const View owner = snapshot.owner_of(*object);
+      const auto is_its_owner = [&](View other) {
+        return kube::key_of(other) == kube::key_of(owner);
+      };
+      if (kube::key_of(*object).name == name && std::ranges::none_of(found, is_its_owner))
+        found.emplace_back(*object);
+    }
+  }
+  return found;
+}
+
+std::vector<Answer> explain(View subject, const Snapshot& snapshot) {
+  Explainer explainer(snapshot);
+  explainer.explain(subject);
+  return std::move(explainer.answers);
+}
+
+}  // namespace davit::diagnosis

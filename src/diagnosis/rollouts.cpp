@@ -1,0 +1,86 @@
+#include "diagnosis/rollouts.hpp"
+
+#include "diagnosis/managers.hpp"
+#include "runtime/kubernetes/cluster.hpp"
+
+namespace davit::diagnosis {
+namespace {
+
+// Davit acts on an edit at once, but these times have whole seconds.
+constexpr Duration time_to_act = 30s;
+
+std::int64_t number_of(View revision) {
+  return revision["revision"].integer(
+      parse_integer(kube::annotation_of(revision, "deployment.kubernetes.io/revision"))
+          .value_or(0));
+}
+
+Json template_of(View revision) {
+  JsonObject pod =
+      (revision["data"].exists() ? revision["data"] : revision)["spec"]["template"].members();
+  object_at(object_at(pod, "metadata"), "labels").erase("pod-template-hash");
+  return pod;
+}
+
+/// The last edit to one of `sources` that can have caused a rollout at `time`.
+std::string last_edit(const std::vector<View>& sources, std::string_view time) {
+  const Timestamp rolled = parse_timestamp(time).value_or(Timestamp());
+  Timestamp latest = rolled - time_to_act;
+  std::string told;
+  for (const View source : sources) {
+    for (const auto& path :
+         {std::vector<Change::Step>{{"spec"}}, {{"metadata"}, {"annotations"}}}) {
+      for (const Writer& writer : writers_of(source, path)) {
+        const Timestamp edited = parse_timestamp(writer.time).value_or(Timestamp());
+        if (writer.through_scale || edited < latest || edited > rolled) continue;
+        latest = edited;
+        told = writer.name == kube::field_manager
+                   ? fmt::format("a deploy through Davit's API changed the {}", title_of(source))
+                   : fmt::format("{} edited the {}", writer.name, title_of(source));
+      }
+    }
+  }
+  return told;
+}
+
+}  // namespace
+
+std::vector<Rollout> rollouts_of(View set, const Snapshot& snapshot) {
+  std::vector<View> kept =
+      snapshot.children_of(set, set["kind"].text() == "Deployment" ? replica_sets : revisions);
+  std::ranges::sort(kept, {}, number_of);
+  std::vector<Rollout> rollouts;
+  std::string time;
+  for (std::size_t i = 1; i < kept.size(); ++i) {
+    // A revision that is returned to is used again, and so is older than the one before it.
+    time = std::max({time, kept[i - 1]["metadata"]["creationTimestamp"].string(),
+                     kept[i]["metadata"]["creationTimestamp"].string()});
+    rollouts.push_back({time, changes_between(template_of(kept[i - 1]), template_of(kept[i]))});
+  }
+  return rollouts;
+}
+
+std::string cause_of(const Rollout& latest, View set, const Snapshot& snapshot) {
+  std::vector<Change::Step> path = {{"spec"}, {"template"}};
+  if (!latest.changes.empty())
+    std::ranges::copy(latest.changes.front().path, std::back_inserter(path));
+  // Nobody manages a field that was removed, so look at what held it.
+  std::vector<Writer> writers;
+  for (; writers.empty() && !path.empty(); path.pop_back()) writers = writers_of(set, path);
+  if (writers.empty()) return "no manager is on record";
+  if (writers.back().name != kube::field_manager) {
+    return fmt::format("{} edited the {}", writers.back().name, set["kind"].text());
+  }
+  std::vector<View> sources;
+  std::ranges::transform(snapshot.all(kubernetes::profile_resource), std::back_inserter(sources),
+                         kube::view_of);
+  View top = snapshot.owner_of(set);
+  if (snapshot.owner_of(top).exists()) top = snapshot.owner_of(top);
+  sources.push_back(top);
+  const std::string edit = last_edit(sources, latest.time);
+  return edit.empty() ? fmt::format("Davit applied a change to the {} or to something that it uses",
+                                    title_of(top))
+                      : edit;
+}
+
+}  // namespace davit::diagnosis

@@ -1,0 +1,145 @@
+#include "diagnosis/snapshot.hpp"
+
+#include "runtime/kubernetes/camel/camel_cluster.hpp"
+#include "runtime/kubernetes/mesh/mesh_cluster.hpp"
+
+namespace davit::diagnosis {
+namespace {
+
+std::string type_of(std::string_view api_version, std::string_view kind) {
+  return fmt::format("{} {}", api_version, kind);
+}
+
+}  // namespace
+
+std::span<const kube::Resource> workload_kinds() {
+  static constexpr std::array kinds = {
+      kubernetes::function_resource,
+      kubernetes::pipe_resource,
+      kubernetes::integration_resource,
+      kubernetes::mesh_resource,
+      kube::Resource{mesh::api_version, "Function", "functions"},
+      kube::Resource{mesh::api_version, "Sink", "sinks"},
+      kube::Resource{mesh::api_version, "Source", "sources"},
+      kube::deployments,
+      kube::stateful_sets,
+      kube::vertical_autoscalers,
+  };
+  return kinds;
+}
+
+Task<Result<Snapshot>> Snapshot::take(kube::Api& api, std::string ns,
+                                      std::string system_namespace) {
+  std::vector<std::pair<kube::Resource, std::string>> wanted = {
+      {kube::nodes, ""}, {kubernetes::profile_resource, system_namespace}};
+  for (const kube::Resource& resource : workload_kinds()) wanted.emplace_back(resource, ns);
+  for (const kube::Resource& resource :
+       {replica_sets, revisions, kube::pods, kube::events, kube::autoscalers}) {
+    wanted.emplace_back(resource, ns);
+  }
+  Snapshot snapshot;
+  for (const auto& [resource, scope] : wanted) {
+    const auto listed = co_await api.list(resource.collection(scope), {}, [&](Json object) {
+      snapshot.add(resource, std::move(object));
+    });
+    if (failed_with(listed, Fault::forbidden)) {
+      snapshot.forbidden.emplace_back(resource.plural);
+    } else if (!failed_with(listed, Fault::not_found)) {
+      CO_TRY(listed);
+    }
+  }
+  co_return snapshot;
+}
+
+void Snapshot::add(const kube::Resource& resource, Json object) {
+  object.as_object()["apiVersion"] = resource.api_version;
+  object.as_object()["kind"] = resource.kind;
+  const kube::Object kept = kube::share(std::move(object));
+  const View view = *kept;
+  if (resource.kind == kubernetes::profile_resource.kind) kubernetes::add_profile(profiles, view);
+  by_type_[type_of(resource.api_version, resource.kind)].push_back(kept);
+  by_uid_.emplace(kube::uid_of(view), kept);
+  const View owner =
+      resource.kind == kube::events.kind ? view["involvedObject"] : kube::controller_of(view);
+  if (owner["uid"].exists()) by_owner_.emplace(owner["uid"].text(), kept);
+}
+
+const std::vector<kube::Object>& Snapshot::all(const kube::Resource& resource) const {
+  static const std::vector<kube::Object> none;
+  const auto found = by_type_.find(type_of(resource.api_version, resource.kind));
+  return found != by_type_.end() ? found->second : none;
+}
+
+std::vector<View> Snapshot::sets() const {
+  std::vector<View> found;
+  for (const kube::Resource& resource : {kube::deployments, kube::stateful_sets}) {
+    std::ranges::transform(all(resource), std::back_inserter(found), kube::view_of);
+  }
+  return found;
+}
+
+View Snapshot::find(std::string_view api_version, std::string_view kind, const Key& key) const {
+  for (const kube::Object& object : all({api_version, kind})) {
+    if (kube::key_of(*object) == key) return *object;
+  }
+  return {};
+}
+
+View Snapshot::owner_of(View object) const {
+  const View uid = kube::controller_of(object)["uid"];
+  const auto found = by_uid_.find(uid.text());
+  return uid.exists() && found != by_uid_.end() ? View(*found->second) : View();
+}
+
+std::vector<View> Snapshot::children_of(View owner, const kube::Resource& resource) const {
+  std::vector<View> found;
+  for (auto [child, end] = by_owner_.equal_range(kube::uid_of(owner)); child != end; ++child) {
+    const View view = *child->second;
+    if (view["kind"].text() == resource.kind && view["apiVersion"].text() == resource.api_version)
+      found.push_back(view);
+  }
+  return found;
+}
+
+std::vector<View> Snapshot::pods_of(View set) const {
+  std::vector<View> pods = children_of(set, kube::pods);
+  for (const View replica_set : children_of(set, replica_sets)) {
+    std::ranges::copy(children_of(replica_set, kube::pods), std::back_inserter(pods));
+  }
+  std::erase_if(pods, [](View pod) {
+    return kube::is_being_deleted(pod) ||
+           is_one_of(pod["status"]["phase"].text(), {"Failed", "Succeeded"});
+  });
+  return pods;
+}
+
+std::vector<View> Snapshot::events_of(View object) const {
+  std::vector<View> events = children_of(object, kube::events);
+  std::ranges::sort(events, {}, [](View event) {
+    return std::pair(time_of_event(event), kube::version_of(event));
+  });
+  return events;
+}
+
+std::vector<View> Snapshot::autoscalers_of(View object) const {
+  std::vector<View> found;
+  for (const kube::Object& autoscaler : all(kube::autoscalers)) {
+    const View target = View(*autoscaler)["spec"]["scaleTargetRef"];
+    if (target["kind"].text() == object["kind"].text() &&
+        Key{kube::key_of(*autoscaler).ns, target["name"].string()} == kube::key_of(object)) {
+      found.emplace_back(*autoscaler);
+    }
+  }
+  return found;
+}
+
+std::string title_of(View object) {
+  const Key key = kube::key_of(object);
+  return fmt::format("{} {}/{}", object["kind"].text(), key.ns, key.name);
+}
+
+std::string_view time_of_event(View event) {
+  return event["lastTimestamp"].text(event["eventTime"].text());
+}
+
+}  // namespace davit::diagnosis

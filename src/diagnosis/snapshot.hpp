@@ -1,0 +1,52 @@
+#pragma once
+
+#include "kube/api.hpp"
+#include "kube/object.hpp"
+#include "kube/resource.hpp"
+#include "workload/profile.hpp"
+
+namespace davit::diagnosis {
+
+constexpr kube::Resource replica_sets{"apps/v1", "ReplicaSet", "replicasets"};
+constexpr kube::Resource revisions{"apps/v1", "ControllerRevision", "controllerrevisions"};
+
+/// What was in a namespace, or in all of them, at one time. The findings are pure functions of it.
+class Snapshot {
+ public:
+  /// A kind that is not installed, or that may not be read, is left empty.
+  static Task<Result<Snapshot>> take(kube::Api& api, std::string ns, std::string system_namespace);
+
+  void add(const kube::Resource& resource, Json object);
+
+  const std::vector<kube::Object>& all(const kube::Resource& resource) const;
+  /// The Deployments and StatefulSets.
+  std::vector<View> sets() const;
+  View find(std::string_view api_version, std::string_view kind, const Key& key) const;
+  View owner_of(View object) const;
+  std::vector<View> children_of(View owner, const kube::Resource& resource) const;
+  /// Those that are not going or gone.
+  std::vector<View> pods_of(View set) const;
+  /// The latest is last.
+  std::vector<View> events_of(View object) const;
+  std::vector<View> autoscalers_of(View object) const;
+
+  Profiles profiles;
+  Strings forbidden;  // The resources that could not be read.
+  Timestamp time = WallClock::now();
+
+ private:
+  std::map<std::string, std::vector<kube::Object>, std::less<>> by_type_;
+  std::map<std::string, kube::Object, std::less<>> by_uid_;
+  std::multimap<std::string, kube::Object, std::less<>>
+      by_owner_;  // With Events, by their subject.
+};
+
+/// The kinds of Davit's workloads, and those of their sets.
+std::span<const kube::Resource> workload_kinds();
+
+/// Such as "Deployment shop/cart".
+std::string title_of(View object);
+/// When an Event last happened.
+std::string_view time_of_event(View event);
+
+}  // namespace davit::diagnosis

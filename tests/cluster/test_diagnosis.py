@@ -1,0 +1,210 @@
+"""`davit explain` and `davit doctor` name the true cause."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+import yaml
+from camel_manifests import integration, ticking
+from camel_objects import await_ready as await_integration
+from cluster import FUNCTIONS, SYSTEM, apply, get, kubectl, run, writes_by_davit
+from objects import BARE_IMAGE, HOSTNAME, await_ready, function, name_of, profile, replica_sets
+from programs import DAVIT
+from waiting import becomes, eventually
+
+pytestmark = pytest.mark.usefixtures("gateway")
+
+
+def explained(name, *parts):
+    """Waits for an explanation that has all of `parts`."""
+
+    def has_all():
+        told = run(DAVIT, "explain", name).stdout
+        assert all(part in told for part in parts), told
+        return told
+
+    return eventually(has_all, timeout=60, interval=0.5)
+
+
+def findings(*flags):
+    result = run(DAVIT, "doctor", "-n", FUNCTIONS, "-o", "json", *flags, check=False)
+    found = json.loads(result.stdout)
+    assert result.returncode == (1 if found else 0)
+    assert all(each["fix"] for each in found)
+    return {each["check"]: f"{each['subject']}: {each['finding']}" for each in found}
+
+
+def deployment(name, replicas=0, variables=(), **pod):
+    """One that has nothing to do with Davit."""
+    env = [{"name": key, "value": value} for key, value in variables]
+    container = {"name": "app", "image": BARE_IMAGE, "imagePullPolicy": "Never", "env": env}
+    labels = {"app": name}
+    template = {"metadata": {"labels": labels}, "spec": {"containers": [container]} | pod}
+    return {
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": {"name": name, "namespace": FUNCTIONS},
+        "spec": {"replicas": replicas, "selector": {"matchLabels": labels}, "template": template},
+    }
+
+
+def autoscaler(target, count):
+    reference = {"apiVersion": "apps/v1", "kind": "Deployment", "name": target}
+    return {
+        "apiVersion": "autoscaling/v2",
+        "kind": "HorizontalPodAutoscaler",
+        "metadata": {"name": "sizer", "namespace": FUNCTIONS},
+        "spec": {"scaleTargetRef": reference, "minReplicas": count, "maxReplicas": count},
+    }
+
+
+def as_manager(manager, *objects):
+    apply(*objects, flags=["--server-side", "--force-conflicts", f"--field-manager={manager}"])
+
+
+def await_observed(name):
+    def is_observed():
+        found = get("deployment", name)
+        return found["status"].get("observedGeneration") == found["metadata"]["generation"]
+
+    eventually(is_observed)
+
+
+def test_a_pending_pod_is_traced_to_the_constraint_and_the_profile():
+    first, second, third = (name_of(node) for node in get("nodes"))
+    rule = {"key": HOSTNAME, "operator": "NotIn", "values": [second, third]}
+    terms = {"nodeSelectorTerms": [{"matchExpressions": [rule]}]}
+    affinity = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": terms}}
+    apply(
+        profile("picky", affinity=affinity),
+        function(
+            "stuck",
+            constraints=[f"node.hostname != {first}"],
+            annotations={"com.openfaas.profile": "picky"},
+        ),
+    )
+    causes = [
+        f'the constraint "node.hostname != {first}" rules out {first}',
+        f"of the Profile picky rules out {second} and {third}",
+    ]
+    explained("stuck", "Pending:", *causes)
+    assert all(cause in findings()["placement"] for cause in causes)
+
+
+def test_a_pod_that_fits_nowhere_has_the_schedulers_reason():
+    apply(function("huge", requests={"cpu": "500"}))
+    explained("fn/huge", "Insufficient cpu")
+
+
+def test_a_rollout_is_traced_to_its_field_and_to_who_edited_what():
+    def version(**environment):
+        annotations = {"com.openfaas.profile": "shared"}
+        return function("rolled", environment=environment, annotations=annotations)
+
+    as_manager("platform-team", profile("shared", dnsPolicy="ClusterFirst"))
+    as_manager("argocd-controller", version(LEVEL="info", API_TOKEN="first-secret"))
+    await_ready("rolled")
+    as_manager("argocd-controller", version(LEVEL="debug", API_TOKEN="second-secret"))
+    told = explained(
+        "rolled",
+        "argocd-controller edited the Function",
+        'env[LEVEL].value went from "info" to "debug"',
+        "env[API_TOKEN].value changed (hidden)",
+    )
+    assert "-secret" not in told
+
+    as_manager("platform-team", profile("shared", dnsPolicy="Default"))
+    explained("rolled", "platform-team edited the Profile openfaas/shared", "spec.dnsPolicy went")
+    kubectl("rollout", "restart", "deployment/rolled")
+    explained("rolled", "kubectl-rollout edited the Deployment", "restartedAt")
+    assert replica_sets("rolled") == 4
+
+
+def test_a_count_is_traced_to_its_decision_or_its_writer(gateway):
+    gateway.deploy("sleepy", labels={"com.openfaas.scale.zero": "true"})
+    gateway.scale("sleepy", 0)
+    becomes(lambda: gateway.ready("sleepy"), set())
+    gateway.call("sleepy")
+    explained("sleepy", "Size:      1: at ", "Davit decided: Scaled from 0 to 1: ")
+
+    as_manager("flux", integration(flows=[ticking()], replicas=2))
+    await_integration("it")
+    explained("it", "2: flux set replicas on the Integration")
+    assert findings() == {}
+
+
+def test_a_fight_over_replicas_is_named_by_both_commands():
+    as_manager("argocd-controller", deployment("shop", replicas=2))
+    apply(autoscaler("shop", 2))
+    fight = "both by the HorizontalPodAutoscaler sizer and by argocd-controller"
+    assert fight in findings()["replicas"]
+    explained("shop", fight, "remove spec.replicas")
+
+
+def test_a_fight_shows_also_while_the_autoscaler_has_the_last_word():
+    apply(autoscaler("shop", 2))
+    for _ in range(2):
+        as_manager("argocd-controller", deployment("shop", replicas=1))
+        becomes(lambda: get("deployment", "shop")["spec"]["replicas"], 2, timeout=60)
+    assert "keeps undoing it" in eventually(lambda: findings().get("replicas"))
+
+
+def test_churn_is_named_by_its_field_even_if_only_the_order_changes():
+    for variables in ([("A", "1"), ("B", "2")], [("B", "2"), ("A", "1")]):
+        as_manager("camel-k-operator", deployment("shuffled", variables=variables))
+        await_observed("shuffled")
+    assert "env changed only in its order; camel-k-operator edited" in findings()["churn"]
+    kubectl("delete", "deployment", "shuffled")
+
+    for stamp in "1234":
+        assert "churn" not in findings()
+        as_manager("stamper", deployment("stamped", variables=[("STAMP", stamp)]))
+        await_observed("stamped")
+    assert (
+        "3 times within an hour by changes to spec.containers[app].env[STAMP]"
+        in findings()["churn"]
+    )
+
+
+@pytest.mark.testcluster
+def test_one_node_and_a_vpa_with_no_advice_are_found_with_no_write():
+    node = name_of(get("nodes")[0])
+    apply(deployment("huddled", replicas=2, nodeSelector={HOSTNAME: node}))
+    crds = list(yaml.safe_load_all(run(DAVIT, "crds", "vpa").stdout))
+    apply(*crds)
+    try:
+        run("kubectl", "wait", "--for=condition=Established", "crd", *map(name_of, crds))
+        target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "absent"}
+        apply(
+            {
+                "apiVersion": "autoscaling.k8s.io/v1",
+                "kind": "VerticalPodAutoscaler",
+                "metadata": {"name": "blind", "namespace": FUNCTIONS},
+                "spec": {"targetRef": target, "recommenders": [{"name": "davit"}]},
+            }
+        )
+        assert "blind: it gets no advice" in eventually(lambda: findings().get("advice"), 60)
+        assert f"all its 2 pods are on {node}" in eventually(lambda: findings().get("spread"))
+        before = writes_by_davit()
+        findings()
+        assert all("subjectaccessreviews" in uri for _, uri in writes_by_davit()[len(before) :])
+    finally:
+        run("kubectl", "delete", "crd", *map(name_of, crds))
+
+
+def test_missing_rights_are_found_for_davit_and_for_the_user(tmp_path):
+    assert "permissions" not in findings()
+    binding = get("clusterrolebinding", f"davit-{SYSTEM}-camel")
+    run("kubectl", "delete", "clusterrolebinding", name_of(binding))
+    try:
+        lacking = eventually(lambda: findings().get("permissions"))
+        assert "Davit may not watch integrations in all namespaces" in lacking
+    finally:
+        del binding["metadata"]["resourceVersion"]
+        run("kubectl", "create", "-f", "-", stdin=json.dumps(binding))
+
+    config = yaml.safe_load(Path(os.environ["KUBECONFIG"]).read_text())
+    config["users"][0]["user"] = {"token": kubectl("create", "token", "default").stdout.strip()}
+    (tmp_path / "weak").write_text(yaml.dump(config))
+    assert "you may not list nodes" in findings("--kubeconfig", tmp_path / "weak")["permissions"]
