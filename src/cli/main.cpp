@@ -1,5 +1,7 @@
 #include "cli/client/commands.hpp"
 #include "cli/command.hpp"
+#include "cli/completion.hpp"
+#include "cli/diagnosis/commands.hpp"
 #include "cli/offline/commands.hpp"
 #include "cli/route/commands.hpp"
 #include "cli/server/commands.hpp"
@@ -18,6 +20,10 @@ Command program() {
               serve_command(),
               import_command(),
               route_command(),
+
+              // Through a kubeconfig.
+              explain_command(),
+              doctor_command(),
               rightsize_command(),
 
               // Through a server's REST API.
@@ -35,10 +41,12 @@ Command program() {
               version_command(),
 
               // Offline.
+              new_command(),
               check_command(),
               render_command(),
               crds_command(),
               replay_command(),
+              completion_command(program),
           }};
 }
 
