@@ -127,7 +127,8 @@ Task<Outcome<>> Engine::take_in(Running& running, Exchange& exchange) {
   auto outcome = co_await run(running, exchange);
   if (!outcome) note_failure(exchange, outcome.error());
   --in_flight_;
-  if (messages_left_ > 0 && --messages_left_ == 0) stopping_.ask();
+  if (messages_left_ > 0) --messages_left_;
+  if (messages_left_ == 0) stopping_.ask();
   changed_.notify_all();
   co_return outcome;
 }

@@ -43,7 +43,7 @@ std::string take_text(jv value) {
 Json take_json(jv value, int depth = 0) {
   Json json;
   const jv_kind kind = depth > max_depth ? JV_KIND_NULL : jv_get_kind(value);
-  if (kind == JV_KIND_STRING) return Json(take_text(value));
+  if (kind == JV_KIND_STRING) json = take_text(jv_copy(value));
   if (kind == JV_KIND_TRUE || kind == JV_KIND_FALSE) json = kind == JV_KIND_TRUE;
   if (kind == JV_KIND_NUMBER) {
     const double number = jv_number_value(value);

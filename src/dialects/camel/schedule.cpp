@@ -12,7 +12,7 @@ std::string from_period(std::string_view period) {
   const std::int64_t milliseconds = parse_integer(period).value_or(0);
   const std::int64_t minutes = milliseconds % 60'000 == 0 ? milliseconds / 60'000 : 0;
   if (minutes <= 0) return {};
-  if (minutes == 24 * 60) return "0 0 * * ?";
+  if (minutes == 24h / 1min) return "0 0 * * ?";
   if (minutes % 60 == 0 && 24 % (minutes / 60) == 0)
     return fmt::format("0 0/{} * * ?", minutes / 60);
   return 60 % minutes == 0 ? fmt::format("0/{} * * * ?", minutes) : "";

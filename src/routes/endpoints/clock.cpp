@@ -54,7 +54,8 @@ class Cron final : public Source {
     Timestamp last;
     while (const auto tick =
                schedule_.next(std::max(last, WallClock::now()), cctz::local_time_zone())) {
-      if (!co_await sleep_until_shown(last = *tick, stopping)) break;
+      last = *tick;
+      if (!co_await sleep_until_shown(last, stopping)) break;
       Exchange exchange;
       std::ignore = co_await handle(exchange);
     }

@@ -48,7 +48,8 @@ class Links::QueueSink final : public Sink {
     queue_.waiting.push_back(errand);
     queue_.filled.notify_one();
     if (queue_.handle) ++links_.pending_;
-    if (!(always_waits_ || (exchange.expects_reply && !never_waits_))) co_return {};
+    const bool waits = always_waits_ || (exchange.expects_reply && !never_waits_);
+    if (!waits) co_return {};
 
     const Duration timeout = endpoint_.duration("timeout");
     if (!co_await errand->wait(timeout > 0s ? after(timeout) : never)) {
