@@ -362,6 +362,7 @@ def test_a_pipe_binds_kamelets_strimzi_and_a_dead_letter_sink(davit):
             1,
             "the consumer's login",
         ),
+        ({"serviceAccountName": "Not One"}, 1, "is not an account's name"),
         ({"flows": []}, 1, "needs sources, flows or"),
         ({"flows": [ticking("x" * 1_100_000)]}, 1, "a ConfigMap holds"),
     ],

@@ -22,6 +22,11 @@ void check_spec(const Field& spec) {
     if (key != "traits" && spec[key].present()) conform(spec[key], rule);
   }
   spec.expect_keys(keys);
+  if (const std::string account = spec["serviceAccountName"].text();
+      !account.empty() && !is_dns_subdomain(account)) {
+    spec["serviceAccountName"].error("{} is not an account's name; {}", quote(account),
+                                     dns_subdomain_rule);
+  }
   if (spec["git"].present()) spec["git"].error("Davit builds nothing; give sources, or an image");
   for (const auto* key : {"repositories", "integrationKit"}) {
     if (spec[key].present()) spec[key].warn("has no effect, as Davit builds nothing");
