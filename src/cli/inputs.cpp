@@ -88,6 +88,12 @@ class InputReader {
  public:
   InputReader(const InputOptions& options, Inputs& inputs) : options_(options), inputs_(inputs) {}
 
+  void read_applied() {
+    file_ = "<cluster>";
+    inputs_.problems.set_file(file_);
+    for (const Json& object : options_.applied) read_object(Field(object, inputs_.problems));
+  }
+
   void read_path(const Path& path) {
     if (std::error_code ignored; path == "-" || !fs::is_directory(path, ignored)) {
       read_file(path, Found::by_name);
@@ -261,6 +267,7 @@ class InputReader {
 Inputs read_inputs(const Strings& paths, const InputOptions& options) {
   Inputs inputs;
   InputReader reader(options, inputs);
+  reader.read_applied();
   for (const std::string& path : paths) reader.read_path(path);
   inputs.camel.finish({options.camel, options.otherwise_other_namespace}, inputs.problems);
   return inputs;

@@ -15,6 +15,7 @@ struct InputOptions {
   bool substitute = true;  // Replace ${NAME} in stack files from the environment.
   bool read_templates = true;
   openfaas::NameFilter wanted = [](const std::string&) { return true; };
+  JsonArray applied;  // Objects from a cluster. They are read first, and so the files replace them.
 };
 
 struct InputSecret {

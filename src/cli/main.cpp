@@ -23,6 +23,7 @@ Command program() {
 
               // Through a kubeconfig.
               explain_command(),
+              diff_command(),
               doctor_command(),
               rightsize_command(),
 

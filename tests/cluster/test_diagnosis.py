@@ -1,4 +1,4 @@
-"""`davit explain` and `davit doctor` name the true cause."""
+"""`davit explain` and `davit doctor` name the true cause, and `davit diff` the true effect."""
 
 import json
 import os
@@ -208,3 +208,39 @@ def test_missing_rights_are_found_for_davit_and_for_the_user(tmp_path):
     config["users"][0]["user"] = {"token": kubectl("create", "token", "default").stdout.strip()}
     (tmp_path / "weak").write_text(yaml.dump(config))
     assert "you may not list nodes" in findings("--kubeconfig", tmp_path / "weak")["permissions"]
+
+
+def diff(*objects, status, flags=()):
+    result = run(DAVIT, "diff", "-f", "-", *flags, stdin=yaml.dump_all(objects), check=False)
+    assert result.returncode == status, (result.stdout, result.stderr)
+    return result.stdout + result.stderr
+
+
+def test_diff_foretells_what_an_apply_restarts():
+    def version(token="one", most="5"):
+        return function(
+            "shop",
+            environment={"DB_PASSWORD": token},
+            labels={"com.openfaas.scale.max": most},
+            annotations={"com.openfaas.profile": "shared"},
+        )
+
+    shared = profile("shared", dnsPolicy="ClusterFirst")
+    routes = integration(flows=[ticking()], replicas=0)
+    assert "Deployment openfaas-fn/shop would be created" in diff(shared, version(), status=1)
+    apply(shared, version(), routes)
+    await_ready("shop")
+    assert "0 objects would change" in diff(shared, version(), routes, status=0)
+
+    assert 'scale.max went from "5" to "9"' in diff(version(most="9"), status=1)
+    diff(version(most="9"), status=0, flags=["--fail-on", "restart"])
+    apply(version(most="9"))
+    await_ready("shop")
+    assert replica_sets("shop") == 1
+
+    restart = "Deployment openfaas-fn/{} would be changed, and its pods would restart"
+    told = diff(version("hunter2", "9"), status=1, flags=["--fail-on", "restart"])
+    assert restart.format("shop") in told and "hunter2" not in told
+    assert restart.format("shop") in diff(profile("shared", dnsPolicy="Default"), status=1)
+    assert restart.format("it") in diff(integration(flows=[ticking("new")], replicas=0), status=1)
+    assert "is not a label value" in diff(function("bad", constraints=["a == b c"]), status=2)

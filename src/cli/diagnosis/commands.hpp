@@ -20,6 +20,7 @@ struct DiagnosisOptions {
 };
 
 Command explain_command();
+Command diff_command();
 Command doctor_command();
 
 }  // namespace davit::cli

@@ -1,12 +1,7 @@
-#include "runtime/kubernetes/render.hpp"
-
-#include "base/pattern.hpp"
 #include "cli/camel_flags.hpp"
-#include "cli/inputs.hpp"
 #include "cli/offline/commands.hpp"
+#include "cli/rendered.hpp"
 #include "cli/terminal.hpp"
-#include "dialects/mesh/to_workload.hpp"
-#include "dialects/mesh/topics.hpp"
 
 namespace davit::cli {
 namespace {
@@ -19,43 +14,6 @@ struct FileOptions {
   std::string format = "yaml";
 };
 
-struct Rendered {
-  JsonArray objects;
-  std::size_t functions = 0;
-  Problems problems;
-
-  void add(const Result<JsonArray>& result, std::string_view name, const Place& place) {
-    if (result) {
-      objects.insert(objects.end(), result->begin(), result->end());
-      ++functions;
-    } else {
-      problems.set_file(place.file);
-      problems.add(Severity::error, place.at, fmt::format("{}: {}", name, result.error().message));
-    }
-  }
-};
-
-Result<JsonArray> render_component(const mesh::Component& component, const Profiles& profiles) {
-  TRY_LET(workload, mesh::to_workload(component));
-  for (const auto& [text, settings] : mesh::inputs_of(component["input"])) {
-    const bool matched_here = workload.scaling.measure == Scaling::Measure::backlog &&
-                              View(settings)["isRegexPattern"].flag();
-    if (matched_here) TRY(Pattern::compile(text));
-  }
-  return kubernetes::render_offline(workload, profiles, {});
-}
-
-Result<JsonArray> render_among(const Workload& workload, const Inputs& inputs,
-                               const kubernetes::RenderOptions& rendering) {
-  // Without pools a function's Deployment has its own name, which no other may take.
-  if (!workload.pools.front().name.empty()) {
-    for (const openfaas::Definition& other : inputs.functions) {
-      TRY(kubernetes::check_names_apart(workload, other.workload));
-    }
-  }
-  return kubernetes::render_offline(workload, inputs.profiles, rendering);
-}
-
 Result<Rendered> render_files(const FileOptions& options) {
   InputOptions reading = options.reading;
   if (!options.ns.empty()) {
@@ -63,27 +21,7 @@ Result<Rendered> render_files(const FileOptions& options) {
       return fail(Fault::invalid, "{} is not a namespace; {}", quote(options.ns), dns_label_rule);
     reading.otherwise_namespace = reading.otherwise_other_namespace = options.ns;
   }
-  Inputs inputs = read_inputs(options.files, reading);
-  kubernetes::RenderOptions rendering = options.rendering;
-  for (const InputSecret& secret : inputs.secrets) {
-    if (kubernetes::is_pull_secret_type(secret.type)) rendering.pull_secrets.insert(secret.key);
-  }
-
-  Rendered rendered{.problems = std::move(inputs.problems)};
-  for (const auto& [function, workload] : inputs.functions) {
-    rendered.add(render_among(workload, inputs, rendering), function.key.name,
-                 inputs.places.at(function.key));
-  }
-  for (const auto& [component, place] : inputs.mesh.components()) {
-    rendered.add(render_component(component, inputs.profiles), component.key.name, place);
-  }
-  for (const auto& [integration, place] : inputs.camel.integrations) {
-    const Workload& workload = integration.workload;
-    rendered.add(kubernetes::render_offline(workload, inputs.profiles, {}), workload.key.name,
-                 place);
-  }
-  rendered.functions += inputs.camel.sound_route_files;
-  return rendered;
+  return render_inputs(read_inputs(options.files, reading), options.rendering);
 }
 
 Exit outcome_of(const Problems& problems) {

@@ -1,0 +1,65 @@
+#include "cli/rendered.hpp"
+
+#include "base/pattern.hpp"
+#include "dialects/mesh/to_workload.hpp"
+#include "dialects/mesh/topics.hpp"
+
+namespace davit::cli {
+namespace {
+
+Result<JsonArray> render_component(const mesh::Component& component, const Profiles& profiles) {
+  TRY_LET(workload, mesh::to_workload(component));
+  for (const auto& [text, settings] : mesh::inputs_of(component["input"])) {
+    const bool matched_here = workload.scaling.measure == Scaling::Measure::backlog &&
+                              View(settings)["isRegexPattern"].flag();
+    if (matched_here) TRY(Pattern::compile(text));
+  }
+  return kubernetes::render_offline(workload, profiles, {});
+}
+
+Result<JsonArray> render_among(const Workload& workload, const Inputs& inputs,
+                               const kubernetes::RenderOptions& rendering) {
+  // Without pools a function's Deployment has its own name, which no other may take.
+  if (!workload.pools.front().name.empty()) {
+    for (const openfaas::Definition& other : inputs.functions) {
+      TRY(kubernetes::check_names_apart(workload, other.workload));
+    }
+  }
+  return kubernetes::render_offline(workload, inputs.profiles, rendering);
+}
+
+}  // namespace
+
+void Rendered::add(const Result<JsonArray>& result, std::string_view name, const Place& place) {
+  if (result) {
+    objects.insert(objects.end(), result->begin(), result->end());
+    ++functions;
+  } else {
+    problems.set_file(place.file);
+    problems.add(Severity::error, place.at, fmt::format("{}: {}", name, result.error().message));
+  }
+}
+
+Rendered render_inputs(Inputs inputs, kubernetes::RenderOptions rendering) {
+  for (const InputSecret& secret : inputs.secrets) {
+    if (kubernetes::is_pull_secret_type(secret.type)) rendering.pull_secrets.insert(secret.key);
+  }
+
+  Rendered rendered{.problems = std::move(inputs.problems)};
+  for (const auto& [function, workload] : inputs.functions) {
+    rendered.add(render_among(workload, inputs, rendering), function.key.name,
+                 inputs.places.at(function.key));
+  }
+  for (const auto& [component, place] : inputs.mesh.components()) {
+    rendered.add(render_component(component, inputs.profiles), component.key.name, place);
+  }
+  for (const auto& [integration, place] : inputs.camel.integrations) {
+    const Workload& workload = integration.workload;
+    rendered.add(kubernetes::render_offline(workload, inputs.profiles, {}), workload.key.name,
+                 place);
+  }
+  rendered.functions += inputs.camel.sound_route_files;
+  return rendered;
+}
+
+}  // namespace davit::cli
