@@ -27,6 +27,7 @@ Command program() {
               invoke_command(),
               logs_command(),
               scale_command(),
+              queue_command(),
               remove_command(),
               secret_command(),
               namespace_command(),

@@ -1,5 +1,7 @@
 // Apart from socket.cpp because getaddrinfo cannot go into the static watchdog.
 
+#include "net/resolver.hpp"
+
 #include <netdb.h>
 
 #include <array>
@@ -11,7 +13,7 @@
 namespace davit::net {
 namespace {
 
-Result<Strings> resolve(const std::string& host) {
+Result<Strings> look_up(const std::string& host) {
   const addrinfo hints{.ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
   if (const int error = ::getaddrinfo(host.c_str(), nullptr, &hints, &first)) {
@@ -30,14 +32,18 @@ Result<Strings> resolve(const std::string& host) {
 
 }  // namespace
 
+Task<Result<Strings>> resolve(std::string host) {
+  const auto found = std::make_shared<Result<Strings>>();
+  co_await on_own_thread([found, name = std::move(host)] { *found = look_up(name); });
+  co_return std::move(*found);
+}
+
 Task<Result<Descriptor>> resolve_and_connect(Address address, Instant deadline) {
   const bool numeric = address.host.contains(':') ||
                        address.host.find_first_not_of("0123456789.") == std::string::npos;
   if (numeric) co_return co_await connect(address, deadline);
 
-  const auto resolved = std::make_shared<Result<Strings>>();
-  co_await on_own_thread([resolved, host = address.host] { *resolved = resolve(host); });
-  CO_TRY_LET(ips, std::move(*resolved));
+  CO_TRY_LET(ips, co_await resolve(address.host));
   Result<Descriptor> socket = fail(Fault::unavailable, "{} has no address", quote(address.host));
   for (const std::string& ip : ips) {
     socket = co_await connect({ip, address.port}, deadline);

@@ -8,6 +8,7 @@
 #include "base/names.hpp"
 #include "base/time.hpp"
 #include "workload/constraint.hpp"
+#include "workload/events.hpp"
 
 namespace davit {
 
@@ -23,7 +24,7 @@ constexpr int max_replicas = 1'000'000;
 
 /// How many replicas there should be.
 struct Scaling {
-  enum class Measure : std::uint8_t { rps, capacity, cpu, backlog };
+  enum class Measure : std::uint8_t { rps, capacity, cpu, backlog, queue };
 
   int min = 1;
   int max = 20;
@@ -46,6 +47,7 @@ struct Traffic {
   std::string deadline_setting;  // What the user set it with; empty for the default.
   int max_inflight = 0;          // For each replica; 0 is no limit.
   std::string ready_path;        // Empty if only the runtime may say when a replica is ready.
+  Events events;
 
   bool operator==(const Traffic&) const = default;
 };

@@ -1,6 +1,7 @@
 import pytest
 from gateway_client import Gateway
 from programs import Server
+from queue_support import listen, nats, run_broker, start  # noqa: F401
 
 
 class Up(Server):

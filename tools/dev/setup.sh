@@ -65,7 +65,7 @@ need_compiler() {
   choose_clang
   need_packages mold ccache ninja-build cmake libboost1.81-dev libssl-dev libyaml-dev libfmt-dev \
     libspdlog-dev libcli11-dev libsqlite3-dev libpcre2-dev zlib1g-dev libcctz-dev libjq-dev \
-    librdkafka-dev tzdata
+    librdkafka-dev libnats-dev libmosquitto-dev tzdata
 }
 
 need_test_libraries() {

@@ -100,6 +100,7 @@ Task<> lead(kubernetes::KubernetesRuntime& runtime, Platform& platform, SizingSe
   Jobs duties;
   duties.start(runtime.reconcile());
   duties.start(platform.scaler().run());
+  duties.start(platform.triggers().run());
   duties.start(loops::operate_mesh(runtime.cluster(), options.platform.scaling));
   duties.start(loops::operate_camel(runtime.cluster(), options.camel));
   duties.start(sizing.lead());
@@ -139,6 +140,7 @@ Task<Result<Exit>> serve(const ServeOptions& given) {
   co_await net::stop_signal();
   co_await first_of(platform.scaler().save_history(), sleep_for(3s));
   co_await first_of(sizing.save_history(), sleep_for(5s));
+  co_await platform.triggers().stop(after(5s));
   campaign.start(election.stand_by());  // The next leader must hear of the calls still under way.
   Jobs last_jobs;
   last_jobs.start(election.resign());

@@ -139,7 +139,7 @@ Task<Result<Exit>> up(const UpOptions& options) {
   CO_TRY_LET(watchdog, find_watchdog());
   CO_TRY_LET(state, local::State::open(folder));
   CO_TRY_LET(password, password_in(folder / "password"));
-  CO_TRY_LET(doors, Platform::Doors::open(options.platform));
+  CO_TRY_LET(doors, Platform::Doors::open(options.platform, folder / "queue.db"));
   const std::string url = doors.url("127.0.0.1");
 
   Inputs inputs = read_inputs(options.paths, {.otherwise_namespace = default_namespace,
@@ -154,6 +154,8 @@ Task<Result<Exit>> up(const UpOptions& options) {
   Platform platform(options.platform, std::move(doors), runtime, {.password = password}, {});
   Job scaler;
   scaler.start(platform.scaler().run());
+  Job triggers;
+  triggers.start(platform.triggers().run());
   greet(options, url, folder / "password", deployed);
 
   co_await net::stop_signal();

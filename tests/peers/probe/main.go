@@ -9,6 +9,8 @@ import (
 	"io"
 	"log"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -115,6 +117,10 @@ func main() {
 		default:
 			echo(w, r)
 		}
+	}
+	// A test that wants to see each call and choose its reply has them all passed on to itself.
+	if target, _ := url.Parse(os.Getenv("forward_to")); target.Host != "" {
+		route = httputil.NewSingleHostReverseProxy(target).ServeHTTP
 	}
 	address := ":8080"
 	if port := os.Getenv("PORT"); port != "" {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "net/task.hpp"
+
+namespace davit::net {
+
+/// The IP addresses of a host, for a caller that must judge them before it connects.
+Task<Result<Strings>> resolve(std::string host);
+
+}  // namespace davit::net
