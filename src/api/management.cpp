@@ -5,6 +5,7 @@
 #include "api/routes.hpp"
 #include "base/on_exit.hpp"
 #include "base/version.hpp"
+#include "queue/queue.hpp"
 
 namespace davit::api {
 namespace {
@@ -44,6 +45,10 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/system/alert", scale_on_alert},
     {"GET", "/system/info", tell_version},
     {"GET", "/system/logs", nullptr},  // It streams.
+    {"GET", "/system/queue", list_queues},
+    {"GET", "/system/queue/dead", list_dead_letters},
+    {"POST", "/system/queue/retry", retry_dead_letters},
+    {"POST", "/system/queue/purge", purge_queue},
     {"GET", "/system/secrets", list_secrets},
     {"POST", "/system/secrets", create_secret},
     {"PUT", "/system/secrets", replace_secret},
@@ -92,8 +97,14 @@ Task<> respond(http::Exchange& exchange, Result<http::Response> reply) {
 
 Task<> Management::handle(http::Exchange& exchange) {
   const http::Head& head = exchange.request();
-  if (head.path() == loops::LoadChannel::path &&
-      head.headers.find(loops::LoadChannel::signature_header)) {
+  if (head.path().starts_with(queue::async_prefix)) {
+    co_await (backend_.queue != nullptr
+                  ? backend_.queue->serve(exchange)
+                  : exchange.respond(http::text_response(501, queue::no_queue)));
+  } else if (head.headers.find(queue::callback_header)) {
+    co_await exchange.respond(http::text_response(403, "a callback may only call a function"));
+  } else if (head.path() == loops::LoadChannel::path &&
+             head.headers.find(loops::LoadChannel::signature_header)) {
     co_await respond(exchange, co_await take_load_report(exchange));
   } else if (auto refusal = refuse(head)) {
     co_await exchange.respond(std::move(*refusal));
@@ -105,9 +116,6 @@ Task<> Management::handle(http::Exchange& exchange) {
 std::optional<http::Response> Management::refuse(const http::Head& head) const {
   const std::string_view path = head.path();
   if (path == "/") return http::Response{301, {{"Location", "/ui/"}}};
-  if (path.starts_with("/async-function/")) {
-    return http::text_response(501, "asynchronous calls are not served; use /function/");
-  }
   if (!path.starts_with("/system/")) {
     return http::text_response(404, "there is nothing here; functions are at /function/NAME");
   }

@@ -5,6 +5,10 @@
 #include "net/http/exchange.hpp"
 #include "runtime/runtime.hpp"
 
+namespace davit::queue {
+class Queue;
+}
+
 namespace davit::api {
 
 struct Backend {
@@ -12,6 +16,7 @@ struct Backend {
   loops::LoadChannel& load;
   std::string default_namespace;
   Condition& stopping;
+  queue::Queue* queue = nullptr;
 };
 
 /// A management request that has passed authentication, with its body read.

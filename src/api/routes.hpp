@@ -14,6 +14,11 @@ Reply remove_function(Request& request);
 Reply scale_function(Request& request);
 Reply scale_on_alert(Request& request);
 
+Reply list_queues(Request& request);
+Reply list_dead_letters(Request& request);
+Reply retry_dead_letters(Request& request);
+Reply purge_queue(Request& request);
+
 Reply list_secrets(Request& request);
 Reply create_secret(Request& request);
 Reply replace_secret(Request& request);

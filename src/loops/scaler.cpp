@@ -11,8 +11,8 @@ constexpr Duration save_interval = 1min;
 
 }  // namespace
 
-Scaler::Scaler(Runtime& runtime, LoadChannel& channel, scaling::Defaults defaults)
-    : runtime_(runtime), channel_(channel), defaults_(defaults) {
+Scaler::Scaler(Runtime& runtime, LoadChannel& channel, Backlog backlog, scaling::Defaults defaults)
+    : runtime_(runtime), channel_(channel), backlog_(std::move(backlog)), defaults_(defaults) {
   runtime.catalog().observe([this](const Key& key, const Catalog::Entry& live) {
     if (!live) autoscalers_.erase(key);
     const auto found = autoscalers_.find(key);
@@ -55,6 +55,10 @@ scaling::Demand Scaler::demand_on(const LiveWorkload& live, const Tally& tally) 
     const Duration idle = tally.load.idle_for;
     if (idle < scaling::Load::steady_span) history_->record_call(live.key, now - idle);
     demand.keep_warm = history_->keep_warm(live.key, now);
+  }
+  if (live.scaling.measure == Scaling::Measure::queue) {
+    demand.backlog = static_cast<double>(backlog_(live.key));
+    if (demand.backlog > 0) demand.load.idle_for = 0s;  // Even if all of them await a retry.
   }
   if (live.scaling.measure == Scaling::Measure::cpu) {
     for (const Replica& replica : live.replicas) {

@@ -11,7 +11,10 @@ namespace davit::loops {
 /// The leader's loop: gathers each workload's demand, asks its autoscaler, and places the orders.
 class Scaler {
  public:
-  Scaler(Runtime& runtime, LoadChannel& channel, scaling::Defaults defaults);
+  /// Gives the number of a function's queued calls.
+  using Backlog = std::function<std::int64_t(const Key&)>;
+
+  Scaler(Runtime& runtime, LoadChannel& channel, Backlog backlog, scaling::Defaults defaults);
 
   /// Runs for one term as leader, until cancelled.
   Task<> run();
@@ -28,6 +31,7 @@ class Scaler {
 
   Runtime& runtime_;
   LoadChannel& channel_;
+  Backlog backlog_;
   scaling::Defaults defaults_;
   std::map<Key, scaling::Autoscaler> autoscalers_;
   std::optional<CallHistory> history_;  // Once it is loaded.

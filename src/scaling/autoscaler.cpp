@@ -38,6 +38,8 @@ Measurement measure(const LiveWorkload& live, const LivePool& pool, const Demand
     case Scaling::Measure::rps: return {std::max(0.0, demand.load.rate()) * share_of(live, pool)};
     case Scaling::Measure::capacity: return {demand.load.in_flight * share_of(live, pool)};
     case Scaling::Measure::backlog: return {demand.backlog};
+    case Scaling::Measure::queue:
+      return {std::max(demand.backlog, demand.load.in_flight) * share_of(live, pool)};
     case Scaling::Measure::cpu: break;
   }
   Measurement cpu;
@@ -57,14 +59,15 @@ int replicas_for(double amount, double per_replica) {
 }
 
 std::string_view unit_of(Scaling::Measure measure) {
-  return std::array{"calls a second", "calls in flight", "millicores", "messages of backlog"}.at(
-      std::to_underlying(measure));
+  return std::array{"calls a second", "calls in flight", "millicores", "messages of backlog",
+                    "queued calls"}
+      .at(std::to_underlying(measure));
 }
 
 }  // namespace
 
 std::string_view name_of(Scaling::Measure measure) {
-  return std::array{"rps", "capacity", "cpu", "backlog"}.at(std::to_underlying(measure));
+  return std::array{"rps", "capacity", "cpu", "backlog", "queue"}.at(std::to_underlying(measure));
 }
 
 void Autoscaler::Window::add(Instant now, int count) {
@@ -83,7 +86,8 @@ std::vector<Decision> Autoscaler::decide(const LiveWorkload& live, const Demand&
   notice_changes(live, now);
   if (live.desired() == 0) {
     if (demand.backlog > 0)
-      return wake(live, "Woken", fmt::format("{:.0f} messages of backlog", demand.backlog));
+      return wake(live, "Woken",
+                  fmt::format("{:.0f} {}", demand.backlog, unit_of(live.scaling.measure)));
     const bool may_prewarm =
         live.scaling.may_sleep && !parked_ && std::ranges::any_of(live.pools, is_ours);
     if (may_prewarm && demand.keep_warm.value_or(false)) {

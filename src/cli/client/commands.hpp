@@ -11,6 +11,7 @@ Command describe_command();
 Command invoke_command();
 Command logs_command();
 Command scale_command();
+Command queue_command();
 Command remove_command();
 Command secret_command();
 Command namespace_command();

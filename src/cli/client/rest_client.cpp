@@ -108,6 +108,13 @@ Task<Result<Json>> RestClient::get(std::string path, StringMap query) {
   co_return json;
 }
 
+Task<Result<Json>> RestClient::post(std::string path, JsonObject body) {
+  http::Request call = request("POST", std::move(path));
+  call.body = to_string(Json(std::move(body)));
+  CO_TRY_LET(response, co_await fetch(std::move(call)));
+  co_return parse_json(response.body);
+}
+
 Task<Result<Json>> RestClient::get_function(Key key, bool with_usage) {
   return get("/system/function/" + http::percent_encode(key.name),
              {{"namespace", key.ns}, {"usage", with_usage ? "1" : ""}});

@@ -21,6 +21,7 @@ class RestClient {
 
   Task<Result<Json>> get(std::string path, StringMap query = {});
   Task<Result<Json>> get_function(Key key, bool with_usage = false);
+  Task<Result<Json>> post(std::string path, JsonObject body);
   /// Gives the server's warnings.
   Task<Result<Strings>> change(std::string method, std::string path, std::string ns,
                                JsonObject body);

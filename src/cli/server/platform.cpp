@@ -25,6 +25,20 @@ Result<UniqueFd> listen_at(std::string_view text) {
   return net::listen_on(address);
 }
 
+std::unique_ptr<queue::Queue> make_queue(const PlatformOptions& options, Platform::Doors& doors,
+                                         const Catalog& catalog,
+                                         const gateway::Credentials& credentials) {
+  QueueParts& parts = doors.queue;
+  if (!parts.store) return nullptr;
+  return std::make_unique<queue::Queue>(
+      std::move(parts.store),
+      queue::Courier(*http::parse_url(doors.url("127.0.0.1")), parts.callbacks, credentials),
+      catalog,
+      queue::Queue::Options{options.function_namespace,
+                            static_cast<std::size_t>(options.queue.max_body_bytes),
+                            parts.parallelism});
+}
+
 Task<> leave_on_signal() {
   co_await net::stop_signal();
   log::warn("stopping at once");
@@ -34,7 +48,7 @@ Task<> leave_on_signal() {
 }  // namespace
 
 Flags PlatformOptions::flags() {
-  return {
+  const Flags own = {
       {"--listen", &listen, "Address for calls and the management API"},
       {"--metrics-listen", &metrics_listen, "Address for Prometheus metrics; none by default"},
       {"--function-namespace", &function_namespace, "Namespace of functions that name none"},
@@ -47,6 +61,7 @@ Flags PlatformOptions::flags() {
       {"--tls-cert", &tls_certificate, "PEM certificate chain, to serve HTTPS"},
       {"--tls-key", &tls_key, "PEM key of that certificate"},
   };
+  return own + queue.flags();
 }
 
 Result<> PlatformOptions::check() const {
@@ -66,10 +81,11 @@ Result<> PlatformOptions::check() const {
   if (tls_certificate.empty() != tls_key.empty()) {
     return fail(Fault::invalid, "--tls-cert and --tls-key go together");
   }
-  return {};
+  return queue.check();
 }
 
-Result<Platform::Doors> Platform::Doors::open(const PlatformOptions& options) {
+Result<Platform::Doors> Platform::Doors::open(const PlatformOptions& options,
+                                              const Path& queue_file) {
   Doors doors;
   if (!options.tls_key.empty()) {
     TRY_LET(certificate, read_file(options.tls_certificate));
@@ -84,6 +100,11 @@ Result<Platform::Doors> Platform::Doors::open(const PlatformOptions& options) {
     log::info("metrics are at http://{}/metrics", to_string(net::local_address(metrics.get())));
     doors.metrics = std::move(metrics);
   }
+  const queue::CallbackRule::Own own{
+      net::local_address(doors.gateway.get()),
+      doors.metrics ? net::local_address(doors.metrics.get()).port : std::uint16_t{0}};
+  TRY_LET(parts, QueueParts::open(options.queue, queue_file, own));
+  doors.queue = std::move(parts);
   return doors;
 }
 
@@ -97,14 +118,21 @@ Platform::Platform(const PlatformOptions& options, Doors doors, Runtime& runtime
                    const gateway::Credentials& credentials, std::function<std::string()> leader_url)
     : runtime_(runtime),
       max_wait_(options.limits.max_wait),
+      brokers_(doors.queue.brokers),
+      queue_(make_queue(options, doors, runtime.catalog(), credentials)),
+      triggers_(runtime.catalog(), queue_.get(), brokers_),
       gateway_({thread_count(options.threads), options.function_namespace, credentials,
                 options.limits, std::move(doors.tls)},
                runtime.catalog()),
       channel_(runtime.catalog(), {[this] { return gateway_.counts(); }, std::move(leader_url)},
                credentials.password),
       wakes_(runtime),
-      scaler_(runtime, channel_, options.scaling),
-      management_({runtime, channel_, options.function_namespace, stopping_}, credentials),
+      scaler_(
+          runtime, channel_,
+          [this](const Key& key) { return queue_ ? queue_->dispatcher().backlog(key) : 0; },
+          options.scaling),
+      management_({runtime, channel_, options.function_namespace, stopping_, queue_.get()},
+                  credentials),
       metrics_server_(Loop::current(), std::bind_front(&Platform::serve_metrics, this)) {
   gateway_.start(std::move(doors.gateway), {std::bind_front(&api::Management::handle, &management_),
                                             std::bind_front(&loops::Orders::wake, &wakes_)});
@@ -122,6 +150,11 @@ Task<> Platform::drain() {
   }
   stopping_.notify_all();
   background_.start(leave_on_signal());
+  // These call through the gateway, so they end first.
+  Jobs callers;
+  callers.start(triggers_.stop(after(longest)));
+  if (queue_) callers.start(queue_->dispatcher().drain(after(longest)));
+  co_await callers.join();
   co_await gateway_.drain(after(longest + max_wait_));
 }
 
@@ -133,6 +166,8 @@ Task<> Platform::serve_metrics(http::Exchange& exchange) {
   gateway_.write_metrics(page);
   scaler_.write_metrics(page);
   management_.write_metrics(page);
+  triggers_.write_metrics(page);
+  if (queue_) queue_->dispatcher().write_metrics(page);
   if (more_metrics_) more_metrics_(page);
   return exchange.respond({200, {{"Content-Type", MetricsPage::content_type}}, page.text()});
 }

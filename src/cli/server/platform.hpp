@@ -2,8 +2,10 @@
 
 #include "api/management.hpp"
 #include "cli/command.hpp"
+#include "cli/server/queue_options.hpp"
 #include "gateway/gateway.hpp"
 #include "loops/scaler.hpp"
+#include "loops/triggers.hpp"
 
 namespace davit::cli {
 
@@ -17,22 +19,25 @@ struct PlatformOptions {
   gateway::Limits limits;
   Path tls_certificate;
   Path tls_key;
+  QueueOptions queue;
 
   Flags flags();
   /// Fails for flags that cannot be meant.
   Result<> check() const;
 };
 
-/// The gateway, the API and the scaler, wired to a runtime.
+/// The gateway, the API, the queue and the leader's loops, wired to a runtime.
 class Platform {
  public:
   struct Doors {
     UniqueFd gateway;
     UniqueFd metrics;
     http::Server::CipherMaker tls;
+    QueueParts queue;
 
     /// Do this first, so that a port that is taken is told before anything has started.
-    static Result<Doors> open(const PlatformOptions& options);
+    /// `queue_file` keeps the queue where there is no NATS.
+    static Result<Doors> open(const PlatformOptions& options, const Path& queue_file = {});
     std::string url(const std::string& host) const;
   };
 
@@ -40,6 +45,7 @@ class Platform {
            const gateway::Credentials& credentials, std::function<std::string()> leader_url);
 
   loops::Scaler& scaler() { return scaler_; }
+  loops::Triggers& triggers() { return triggers_; }
   void add_metrics(std::function<void(MetricsPage&)> write) { more_metrics_ = std::move(write); }
   /// Finishes the calls under way. Another SIGTERM or SIGINT cuts that short.
   Task<> drain();
@@ -50,6 +56,9 @@ class Platform {
   Runtime& runtime_;
   Duration max_wait_;
   Condition stopping_;
+  loops::Brokers brokers_;
+  std::unique_ptr<queue::Queue> queue_;  // Null if there is none.
+  loops::Triggers triggers_;
   gateway::Gateway gateway_;
   loops::LoadChannel channel_;
   loops::Orders wakes_;

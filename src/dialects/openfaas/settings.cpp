@@ -32,6 +32,7 @@ constexpr auto known_annotations = std::to_array<std::string_view>({
     "davit.dev/pools",
     "davit.dev/keep-alive",
     "davit.dev/restarted-at",
+    "davit.dev/time-zone",
 });
 
 bool is_listed(std::span<const std::string_view> keys, std::string_view key) {
@@ -89,7 +90,7 @@ bool is_routing_key(std::string_view key) {
   return is_scaling_label(key) || key.starts_with("com.openfaas.retry.") ||
          key == "com.openfaas.queue" || key == "topic" || key == "schedule" ||
          key == "davit.dev/pools" || key == "davit.dev/keep-alive" || key == weight_annotation ||
-         key == adopt_annotation;
+         key == adopt_annotation || key == "davit.dev/time-zone";
 }
 
 void check_settings(const Field& labels, const Field& annotations) {
@@ -127,8 +128,7 @@ Scaling read_scaling(const Field& labels, const Field& annotations) {
   if (label("factor").integer(0, 100) == 0) scaling.max = std::max(scaling.min, 1);
 
   const std::size_t type = label("type").one_of({"rps", "capacity", "cpu", "queue"}).value_or(0);
-  if (type == 3) label("type").warn("there is no queue to follow, so it scales as capacity does");
-  scaling.measure = type == 3 ? Scaling::Measure::capacity : static_cast<Scaling::Measure>(type);
+  scaling.measure = type == 3 ? Scaling::Measure::queue : static_cast<Scaling::Measure>(type);
   scaling.target = label("target").positive_number();
   scaling.proportion = label("target-proportion").positive_number().value_or(scaling.proportion);
   scaling.down_window = label("down.window").duration();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dialects/openfaas/events.hpp"
 #include "dialects/openfaas/settings.hpp"
 #include "workload/annotations.hpp"
 #include "workload/pod_parts.hpp"
@@ -107,6 +108,7 @@ Workload to_workload(const Function& function, const Field& spec, const Field& e
 
   Probes probes = read_probes(annotations);
   workload.traffic = read_traffic(environment);
+  workload.traffic.events = read_events(annotations);
   workload.ports = {{"http", workload.traffic.port}};
   workload.traffic.ready_path = probes.early_path;
   workload.pod = pod_of(function, annotations["com.openfaas.serviceaccount"],

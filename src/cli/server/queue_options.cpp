@@ -1,0 +1,112 @@
+#include "cli/server/queue_options.hpp"
+
+#include "queue/jetstream_store.hpp"
+#include "queue/sqlite_store.hpp"
+#include "routes/endpoints/mqtt.hpp"
+
+namespace davit::cli {
+namespace {
+
+Flags login_flags(std::string_view name, QueueOptions::Broker& broker) {
+  const auto flag = [&](std::string_view rest) { return fmt::format("--{}-{}", name, rest); };
+  return {{flag("user"), &broker.access.user, "The user there"},
+          {flag("password-file"), &broker.password_file, "File with the password there"},
+          {flag("ca"), &broker.access.authority, "PEM authority to trust there; turns TLS on"}};
+}
+
+Result<routes::BrokerAccess> access_to(const QueueOptions::Broker& broker) {
+  routes::BrokerAccess access = broker.access;
+  if (!access.authority.empty()) TRY(read_file(access.authority));
+  if (!broker.password_file.empty()) {
+    TRY_LET(password, read_text_file(broker.password_file));
+    access.password = trim(password);
+  }
+  return access;
+}
+
+Result<queue::Parallelism> parallelism_of(const QueueOptions& options) {
+  queue::Parallelism parallelism{options.parallelism};
+  for (const std::string& limit : options.limits) {
+    const auto halves = cut(limit, "=");
+    const auto count = parse_integer(halves.after).value_or(0);
+    if (halves.before.empty() || count < 1 || count > max_replicas) {
+      return fail(Fault::invalid, "--queue-limit: {} is not such as slow-queue=4", quote(limit));
+    }
+    parallelism.per_queue[std::string(halves.before)] = static_cast<int>(count);
+  }
+  return parallelism;
+}
+
+Result<queue::CallbackRule> rule_of(const QueueOptions& options, queue::CallbackRule::Own own) {
+  auto rule =
+      queue::CallbackRule::create(split(join(options.callback_places, ","), ','), std::move(own));
+  if (!rule) return fail_while("--callback-allow", rule.error());
+  return rule;
+}
+
+}  // namespace
+
+Flags QueueOptions::flags() {
+  return Flags{{"--queue-max-calls", &max_calls, "Calls that may be queued for each function"},
+               {"--queue-max-body", &max_body_bytes, "Bytes in the body of a queued call"},
+               {"--queue-parallelism", &parallelism,
+                "Queued calls at once for each replica, where there is no max_inflight"},
+               {"--queue-limit", &limits, "Calls at once from a named queue, as NAME=COUNT"},
+               {"--callback-allow", &callback_places,
+                "A host, *.domain or network where callbacks may go; by default any"},
+               {"--nats-url", &nats.access.url, "NATS with JetStream, for the queue and triggers"},
+               {"--nats-replicas", &nats_replicas, "Copies that NATS keeps of the queue"}} +
+         login_flags("nats", nats) +
+         Flags{
+             {"--kafka-brokers", &kafka.access.url, "Kafka's host:port, with commas, for triggers"},
+             {"--kafka-tls", &kafka_tls, "Use TLS there"},
+             {"--kafka-sasl", Choice{&kafka_mechanism, {"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"}},
+              "How to log in there"}} +
+         login_flags("kafka", kafka) +
+         Flags{{"--mqtt-url", &mqtt.access.url, "mqtt:// or mqtts:// broker, for triggers"}} +
+         login_flags("mqtt", mqtt);
+}
+
+Result<> QueueOptions::check() const {
+  for (const auto& [name, value] : {std::pair("--queue-max-calls", max_calls),
+                                    {"--queue-max-body", max_body_bytes},
+                                    {"--queue-parallelism", parallelism},
+                                    {"--nats-replicas", nats_replicas}}) {
+    if (value < 1) return fail(Fault::invalid, "{} must be 1 or more", name);
+  }
+  for (const std::string& url : split(nats.access.url, ',')) {
+    if (!url.starts_with("nats://") && !url.starts_with("tls://")) {
+      return fail(Fault::invalid, "--nats-url: give nats://host:port or tls://host:port");
+    }
+  }
+  if (const auto server = routes::MqttServer::parse(mqtt.access.url);
+      !server && !mqtt.access.url.empty()) {
+    return fail_while("--mqtt-url", server.error());
+  }
+  TRY(parallelism_of(*this));
+  TRY(rule_of(*this, {}));
+  return {};
+}
+
+Result<QueueParts> QueueParts::open(const QueueOptions& options, const Path& file,
+                                    queue::CallbackRule::Own own) {
+  TRY_LET(nats, access_to(options.nats));
+  TRY_LET(kafka, access_to(options.kafka));
+  TRY_LET(mqtt, access_to(options.mqtt));
+  TRY_LET(rule, rule_of(options, std::move(own)));
+  TRY_LET(parallelism, parallelism_of(options));
+  QueueParts parts{.brokers = {kafka, options.kafka_tls, options.kafka_mechanism, mqtt},
+                   .callbacks = std::move(rule),
+                   .parallelism = std::move(parallelism)};
+  if (!nats.url.empty()) {
+    parts.brokers.nats = std::make_shared<routes::NatsClient>(nats);
+    parts.store =
+        queue::make_jetstream_store(*parts.brokers.nats, options.max_calls, options.nats_replicas);
+  } else if (!file.empty()) {
+    TRY_LET(store, queue::open_sqlite_store(file, options.max_calls));
+    parts.store = std::move(store);
+  }
+  return parts;
+}
+
+}  // namespace davit::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "loops/brokers.hpp"
+#include "queue/queue.hpp"
+
+namespace davit::cli {
+
+/// The flags about the queue and the triggers' brokers.
+struct QueueOptions {
+  struct Broker {
+    routes::BrokerAccess access;
+    Path password_file;
+  };
+
+  Broker nats;
+  Broker kafka;
+  Broker mqtt;
+  int nats_replicas = 1;
+  bool kafka_tls = false;
+  std::string kafka_mechanism = "PLAIN";
+  int max_calls = 2'000'000;
+  int max_body_bytes = 1'000'000;
+  int parallelism = 32;
+  Strings limits;
+  Strings callback_places;
+
+  Flags flags();
+  /// Fails for flags that cannot be meant.
+  Result<> check() const;
+};
+
+/// All that a queue is made of, which can fail before anything has started.
+struct QueueParts {
+  loops::Brokers brokers;
+  std::unique_ptr<queue::Store> store;  // Null if there is no queue.
+  queue::CallbackRule callbacks;
+  queue::Parallelism parallelism;
+
+  /// The store is NATS if there is one, and else `file` if there is one.
+  static Result<QueueParts> open(const QueueOptions& options, const Path& file,
+                                 queue::CallbackRule::Own own);
+};
+
+}  // namespace davit::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "queue/queue.hpp"
+
+namespace davit::loops {
+
+/// Queues a call at each tick of a schedule, until it is asked to stop. The store knows how far the
+/// schedule has got and takes each tick once, so the next leader neither repeats nor misses one.
+Task<> follow_schedule(queue::Queue& queue, Key function, Events events,
+                       routes::Stopping& stopping);
+
+}  // namespace davit::loops

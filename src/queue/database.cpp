@@ -1,0 +1,113 @@
+#include "queue/database.hpp"
+
+#include <fcntl.h>
+#include <sqlite3.h>
+
+#include "base/on_exit.hpp"
+
+namespace davit::queue {
+
+Result<Sql> Sql::open(const Path& file) {
+  if (!UniqueFd(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600))) {
+    return fail_errno("cannot open the file");
+  }
+  sqlite3* connection = nullptr;
+  const int status = ::sqlite3_open_v2(file.c_str(), &connection,
+                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  Sql sql;
+  sql.connection_.reset(connection, ::sqlite3_close_v2);
+  if (status != SQLITE_OK) return sql.failure();
+  return sql;
+}
+
+std::unexpected<Error> Sql::failure() const {
+  return fail(Fault::unavailable, "SQLite: {}", ::sqlite3_errmsg(connection_.get()));
+}
+
+Result<Sql::Rows> Sql::run(const char* statement, std::initializer_list<Value> values) {
+  auto& kept = prepared_[statement];
+  if (!kept) {
+    sqlite3_stmt* fresh = nullptr;
+    if (::sqlite3_prepare_v2(connection_.get(), statement, -1, &fresh, nullptr) != SQLITE_OK) {
+      return failure();
+    }
+    kept.reset(fresh, ::sqlite3_finalize);
+  }
+  sqlite3_stmt* query = kept.get();
+  const OnExit reset([query] { ::sqlite3_reset(query); });
+  for (int place = 0; const Value& value : values) {
+    if (const auto* bytes = std::get_if<std::string_view>(&value)) {
+      ::sqlite3_bind_blob64(query, ++place, bytes->data(), bytes->size(), SQLITE_STATIC);
+    } else {
+      ::sqlite3_bind_int64(query, ++place, std::get<std::int64_t>(value));
+    }
+  }
+  Rows rows;
+  for (int status = 0; (status = ::sqlite3_step(query)) != SQLITE_DONE;) {
+    if (status != SQLITE_ROW) return failure();
+    for (int column = 0; std::string& cell : rows.emplace_back(::sqlite3_column_count(query))) {
+      const auto* first = static_cast<const char*>(::sqlite3_column_blob(query, column));
+      cell.assign(first, first + ::sqlite3_column_bytes(query, column++));
+    }
+  }
+  return rows;
+}
+
+Result<> Sql::run_script(const char* statements) {
+  if (::sqlite3_exec(connection_.get(), statements, nullptr, nullptr, nullptr) == SQLITE_OK) {
+    return {};
+  }
+  return failure();
+}
+
+std::int64_t Sql::changes() const { return ::sqlite3_changes64(connection_.get()); }
+
+Database::Database(Sql sql)
+    : sql_(std::move(sql)), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+
+Task<Result<>> Database::submit(Step step) {
+  const auto order = std::make_shared<Order>(std::move(step));
+  {
+    const std::scoped_lock lock(mutex_);
+    waiting_.push_back(order);
+  }
+  arrived_.notify_one();
+  co_await order->settled.wait();
+  co_return std::move(order->outcome);
+}
+
+void Database::serve(const std::stop_token& stop) {
+  while (true) {
+    Orders orders;
+    {
+      std::unique_lock lock(mutex_);
+      if (!arrived_.wait(lock, stop, [this] { return !waiting_.empty(); })) return;
+      orders.swap(waiting_);
+    }
+    // On a full disk, the work that frees space must not fail with the work that needs more.
+    if (!transact(orders)) {
+      for (const auto& order : orders) order->outcome = transact({&order, 1});
+    }
+    loop_.post([settled = std::move(orders)] {
+      for (const auto& order : settled) order->settled.notify_all();
+    });
+  }
+}
+
+Result<> Database::transact(std::span<const std::shared_ptr<Order>> orders) {
+  const auto attempt = [&]() -> Result<> {
+    TRY(sql_.run("BEGIN"));
+    for (const auto& order : orders) TRY(order->step(sql_));
+    TRY(sql_.run("COMMIT"));
+    return {};
+  };
+  auto outcome = attempt();
+  // The log is reused from its start only once it has been copied into the database.
+  if (!outcome) {
+    std::ignore = sql_.run("ROLLBACK");
+    std::ignore = sql_.run("PRAGMA wal_checkpoint(RESTART)");
+  }
+  return outcome;
+}
+
+}  // namespace davit::queue

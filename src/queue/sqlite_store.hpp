@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "queue/store.hpp"
+
+namespace davit::queue {
+
+/// For one process, which must have the file to itself: calls that are held when it is opened were
+/// held by one that died.
+Result<std::unique_ptr<Store>> open_sqlite_store(const Path& file, std::int64_t max_calls);
+
+}  // namespace davit::queue

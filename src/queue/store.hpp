@@ -1,0 +1,70 @@
+#pragma once
+
+#include "net/task.hpp"
+#include "queue/call.hpp"
+
+namespace davit::queue {
+
+/// A call that one process is working on.
+struct Lease {
+  Call call;
+  int attempt = 1;  // With those that a crash cut short.
+  std::string receipt;
+};
+
+struct Depth {
+  std::int64_t calls = 0;  // Waiting or running.
+  std::int64_t dead = 0;
+};
+using Depths = std::map<Key, Depth>;
+
+/// Where calls are kept, in one line for each function. It belongs to the control thread. A change
+/// is durable by the time that its task succeeds; after a failure it may have been made or not.
+class Store {
+ public:
+  /// For this long, a second call with the same `once` is passed over.
+  static constexpr Duration memory_of_once = 10min;
+
+  virtual ~Store() = default;
+
+  /// Fails with `too_many` if the function's line is full.
+  virtual Task<Result<>> add(const Call& call, std::string once) = 0;
+  /// Of the calls that are due. One that is not renewed, postponed or finished is given out again.
+  virtual Task<Result<std::vector<Lease>>> take(Key function, int most) = 0;
+  /// Fails with `gone` if the call has been cancelled.
+  virtual Task<Result<>> renew(const Lease& lease) = 0;
+  virtual Task<Result<>> postpone(const Lease& lease, Duration wait) = 0;
+  virtual Task<Result<>> finish(const Lease& lease) = 0;
+  virtual Task<Result<>> cancel(std::string id) = 0;
+
+  virtual Task<Result<Depths>> depths() = 0;
+  /// When the first of a function's calls was accepted, if it has any.
+  virtual Task<Result<std::optional<Timestamp>>> oldest(Key function) = 0;
+  /// Drops a function's calls, and tells how many.
+  virtual Task<Result<std::int64_t>> purge(Key function) = 0;
+
+  virtual Task<Result<>> add_dead(const Call& call) = 0;
+  struct DeadLetter {
+    std::int64_t number = 0;  // Later ones have higher numbers.
+    Call call;
+  };
+  virtual Task<Result<std::optional<DeadLetter>>> next_dead(Key function, std::int64_t after) = 0;
+  virtual Task<Result<>> remove_dead(std::int64_t number) = 0;
+
+  /// How far a schedule has got.
+  virtual Task<Result<std::optional<Timestamp>>> last_tick(std::string schedule) = 0;
+  virtual Task<Result<>> set_last_tick(std::string schedule, Timestamp tick) = 0;
+};
+
+inline std::unexpected<Error> line_is_full(const Key& function, std::int64_t limit) {
+  return fail(Fault::too_many, "{} calls are already queued for {} (--queue-max-calls)", limit,
+              to_string(function));
+}
+
+/// A record that cannot be read is still shown, so that it can be purged.
+inline Store::DeadLetter read_dead_letter(std::int64_t number, std::string_view record) {
+  auto call = decode(record);
+  return {number, call ? std::move(*call) : Call{.failure = call.error().message}};
+}
+
+}  // namespace davit::queue

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "net/socket.hpp"
+#include "routes/endpoint.hpp"
+#include "routes/endpoints/broker.hpp"
+
+namespace davit::routes {
+
+struct MqttServer {
+  net::Address address;
+  bool tls = false;
+
+  /// `mqtt://host[:port]` or `mqtts://host[:port]`.
+  static Result<MqttServer> parse(std::string_view url);
+};
+
+/// Subscribes at QoS 1, in a session that the broker keeps under `client_id`, and acknowledges a
+/// message once it is handled. It sets CamelMqttTopic.
+Result<std::unique_ptr<Source>> make_mqtt_source(const BrokerAccess& access, std::string filter,
+                                                 std::string client_id);
+
+}  // namespace davit::routes

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+
+#include "base/json.hpp"
+#include "net/sync.hpp"
+#include "routes/endpoints/broker.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): libnats's own names.
+struct __natsConnection;
+struct __natsSubscription;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace davit::routes {
+
+struct NatsMessage {
+  std::string subject;
+  std::string reply;
+  StringMap headers;
+  std::string body;
+};
+
+/// The messages of one subscription, which libnats's threads hand to the loop.
+class NatsInbox {
+ public:
+  struct Mailbox;
+
+  NatsInbox(std::shared_ptr<__natsConnection> connection, __natsSubscription* subscription,
+            std::shared_ptr<Mailbox> mailbox);
+  NatsInbox(const NatsInbox&) = delete;
+  NatsInbox& operator=(const NatsInbox&) = delete;
+  ~NatsInbox();
+
+  /// Fails with `timeout` at the deadline, and with `unavailable` once the connection is lost.
+  Task<Result<NatsMessage>> next(Instant deadline);
+
+ private:
+  std::shared_ptr<__natsConnection> connection_;
+  __natsSubscription* subscription_;
+  std::shared_ptr<Mailbox> mailbox_;
+};
+
+/// A connection to NATS that is made again whenever it is lost. Meanwhile all calls fail at once:
+/// nothing is held back, to be sent when its sender has given up.
+class NatsClient {
+ public:
+  explicit NatsClient(BrokerAccess access);
+
+  /// Waits until the first try to connect has ended, well or not.
+  Task<> settle();
+  /// Of a message with its headers. 0 while there is no connection.
+  std::size_t max_payload() const;
+
+  Result<std::unique_ptr<NatsInbox>> subscribe(const std::string& subject,
+                                               const std::string& group = {});
+  /// Sends a message, and gives the inbox for its replies.
+  Result<std::unique_ptr<NatsInbox>> ask(NatsMessage message);
+  Task<Result<NatsMessage>> request(NatsMessage message);
+
+ private:
+  Task<> stay_connected();
+
+  BrokerAccess access_;
+  std::shared_ptr<__natsConnection> connection_;
+  std::string trouble_;
+  Condition tried_;
+  Job connector_;
+};
+
+}  // namespace davit::routes

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/log.hpp"
+#include "routes/endpoint.hpp"
+
+namespace davit::routes {
+
+/// A source that reads in sessions, and begins another when one fails.
+class ReconnectingSource : public Source {
+ public:
+  explicit ReconnectingSource(std::string name) : name_(std::move(name)) {}
+
+  Task<> run(Handler handle, Stopping& stopping) final {
+    while (!stopping.asked()) {
+      const auto ended = co_await read(handle, stopping);
+      if (ended) continue;
+      if (std::exchange(trouble_, ended.error().message) != ended.error().message) {
+        log::warn("{}: {}", name_, trouble_);
+      }
+      co_await stopping.sleep_until(after(backoff_.next()));
+    }
+  }
+  std::string trouble() const final { return trouble_; }
+
+ protected:
+  virtual Task<Result<>> read(const Handler& handle, Stopping& stopping) = 0;
+
+  void note_subscribed() {
+    if (!std::exchange(trouble_, {}).empty()) log::info("{}: subscribed", name_);
+    backoff_.reset();
+  }
+
+ private:
+  std::string name_;
+  std::string trouble_ = "not subscribed yet";
+  Backoff backoff_{250ms, 5s};
+};
+
+}  // namespace davit::routes

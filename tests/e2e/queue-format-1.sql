@@ -1,0 +1,12 @@
+CREATE TABLE calls (number INTEGER PRIMARY KEY AUTOINCREMENT, function BLOB NOT NULL,
+  id BLOB NOT NULL, due INTEGER, attempts INTEGER NOT NULL DEFAULT 0, record BLOB NOT NULL);
+CREATE TABLE dead (number INTEGER PRIMARY KEY AUTOINCREMENT, function BLOB NOT NULL,
+  record BLOB NOT NULL);
+CREATE TABLE depths (function BLOB PRIMARY KEY, calls INTEGER, dead INTEGER) WITHOUT ROWID;
+CREATE TABLE seen (once BLOB PRIMARY KEY, at INTEGER) WITHOUT ROWID;
+CREATE TABLE ticks (schedule BLOB PRIMARY KEY, at INTEGER) WITHOUT ROWID;
+INSERT INTO calls VALUES (1, CAST('work.openfaas-fn' AS BLOB), CAST('old' AS BLOB), NULL, 1,
+  CAST('davit-call 1
+3:old,11:openfaas-fn,4:work,1:5,2:/a,0:,0:,4:kept,0:,' AS BLOB));
+INSERT INTO depths VALUES (CAST('work.openfaas-fn' AS BLOB), 1, 0);
+PRAGMA user_version = 1;

@@ -1,0 +1,185 @@
+"""Cron and broker triggers, on real brokers."""
+
+import sqlite3
+import time
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import kafka
+import pytest
+from brokers import Mosquitto, Nats
+from queue_support import dead_letters, deploy, depths, retry, triggers_up
+from waiting import becomes, eventually, stays
+
+METRICS = ["--metrics-listen", "127.0.0.1:0"]
+
+
+def numbers(first, last):
+    return [str(number) for number in range(first, last)]
+
+
+def refuse_poison(heard):
+    return (500 if heard.body == b"poison" else 200), {}, b""
+
+
+def test_ticks_that_were_missed_fire_once_in_their_time_zone(start_up, listen, tmp_path):
+    server, function = start_up(), listen()
+    tick = (datetime.now(UTC) - timedelta(minutes=2)).replace(second=0, microsecond=0)
+    local = tick.astimezone(ZoneInfo("Asia/Kathmandu"))
+    schedule = {"topic": "cron-function", "schedule": f"{local.minute} {local.hour} * * *"}
+    deploy(server.gateway, "work", function, schedule | {"davit.dev/time-zone": "Asia/Kathmandu"})
+    stays(lambda: function.heard, [], 0.5)
+
+    for _ in range(2):  # The second is as if it had died before it could note the tick.
+        server.stop()
+        with closing(sqlite3.connect(tmp_path / "state/queue.db")) as database, database:
+            assert database.execute("UPDATE ticks SET at = 0").rowcount == 1
+        server = start_up()
+        function.wait_for(1)
+        stays(lambda: len(function.heard), 1, 1)
+    assert datetime.fromisoformat(function.heard[0].headers["X-Scheduled-Time"]) == tick
+
+
+def test_a_schedule_that_cannot_be_read_is_refused(gateway):
+    for annotations, cause in [
+        ({"schedule": "61 * * * *"}, "61"),
+        ({"schedule": "CRON_TZ=Mars/Olympus 0 * * * *"}, "not a time zone"),
+    ]:
+        spec = gateway.spec("work", annotations={"topic": "cron-function"} | annotations)
+        reply = gateway.api("POST", "functions", spec)
+        assert (reply.status >= 400, cause in reply.text) == (True, True), reply.text
+
+
+@pytest.mark.slow
+def test_each_tick_fires_once_with_several_gateways(run_broker, start_up, listen, tmp_path):
+    """Both believe that they lead, which is the worst that a change of leader can bring."""
+    nats, function = run_broker(Nats), listen()
+    first = start_up(*nats.flags)
+    schedule = {"topic": "cron-function", "schedule": "* * * * *"}
+    deploy(first.gateway, "work", function, schedule)
+    (tmp_path / "second").mkdir()
+    template = first.gateway.template
+    second = type(first)(tmp_path / "second", template["envProcess"], *nats.flags)
+    try:
+        deploy(second.gateway, "work", function, schedule)
+        function.wait_for(1, 70)
+        becomes(lambda: depths(second.gateway), {})
+        first.kill()
+        function.wait_for(2, 70)
+        stays(lambda: len(function.heard), 2, 2)
+    finally:
+        second.stop()
+    one, two = (datetime.fromisoformat(x.headers["X-Scheduled-Time"]) for x in function.heard)
+    assert two - one == timedelta(minutes=1)
+    assert 0 <= function.heard[1].at - two.timestamp() < 30
+
+
+@pytest.mark.parametrize("secure", [False, True])
+@pytest.mark.parametrize("kind", [Nats, Mosquitto])
+def test_no_message_is_lost_to_a_restart(kind, secure, run_broker, start_up, listen):
+    broker, function = run_broker(kind, secure=secure), listen()
+    function.answer = refuse_poison
+    if kind is Nats:
+        broker.create_stream("ORDERS", "orders.>")
+        wanted, topic, publish = "orders.*", "orders.new", broker.request
+    else:
+        wanted, topic, publish = "mqtt:orders/+", "orders/new", broker.publish
+    server = start_up(*METRICS, *broker.flags)
+    deploy(server.gateway, "work", function, {"topic": wanted} | retry(attempts=2))
+    becomes(lambda: triggers_up(server), [1])
+
+    publish(topic, "poison", *numbers(0, 100))
+    broker.stop()
+    broker.start()
+    publish(topic, *numbers(100, 200))
+    becomes(lambda: set(function.bodies()), {"poison", *numbers(0, 200)}, 60)
+    server.stop()
+    publish(topic, *numbers(200, 300))
+    gateway = start_up(*broker.flags).gateway
+    becomes(lambda: set(function.bodies()), {"poison", *numbers(0, 300)}, 60)
+    assert function.heard[0].headers["X-Topic"] == topic
+    assert "status 500" in eventually(lambda: dead_letters(gateway, "work"))[0]["failure"]
+
+
+def test_an_mqtt_message_is_acknowledged_only_once_it_is_stored(run_broker, start_up, listen):
+    broker, function = run_broker(Mosquitto), listen()
+    function.hold()
+    server = start_up(*METRICS, *broker.flags, "--queue-max-calls", 1)
+    deploy(server.gateway, "work", function, {"topic": "orders"})
+    becomes(lambda: triggers_up(server), [1])
+    broker.publish("orders", *numbers(0, 5))
+    server.says("a message from mqtt must wait")
+    server.kill()
+    function.gate.set()
+    start_up(*broker.flags)
+    becomes(lambda: set(function.bodies()), set(numbers(0, 5)))
+
+
+def test_subjects_without_a_stream_and_triggers_that_cannot_run(run_broker, start_up, listen):
+    nats, function = run_broker(Nats), listen()
+    server = start_up(*METRICS, *nats.flags)
+    deploy(server.gateway, "work", function, {"topic": "news, kafka:news, nats:>, a b"})
+    becomes(lambda: sorted(triggers_up(server)), [0, 0, 0, 1])
+    for cause in ("--kafka-brokers", "the queue's own subjects", "not a NATS subject"):
+        server.says(cause)
+    nats.publish("news", "fresh")
+    assert function.wait_for(1).body == b"fresh"
+    server.gateway.update("work", env={"forward_to": function.url})
+    becomes(lambda: triggers_up(server), [])
+
+
+@pytest.mark.parametrize("kind", [Nats, Mosquitto])
+def test_a_wrong_password_is_told_but_not_shown(kind, run_broker, start_up, listen):
+    broker = run_broker(kind, secure=True)
+    broker.password_file.write_text("mistaken")
+    server = start_up(*broker.flags)
+    deploy(server.gateway, "work", listen(), {"topic": "orders"})
+    server.says("(?i)not authori[sz]ed|authentication|authorization")
+    assert "mistaken" not in server.log()
+
+
+@pytest.fixture
+def kafka_broker(tmp_path):
+    (tmp_path / "kafka").mkdir()
+    broker = kafka.Kafka(tmp_path / "kafka")
+    broker.start()
+    yield broker
+    broker.stop()
+
+
+@pytest.mark.slow
+def test_kafka_keeps_its_order_through_restarts(kafka_broker, start_up, listen, tmp_path):
+    broker, function = kafka_broker, listen()
+    topic = broker.create_topic()
+    (tmp_path / "password").write_text(kafka.PASSWORD)
+    flags = ["--kafka-brokers", broker.secure_address, "--kafka-ca", broker.certificate]
+    flags += ["--kafka-user", kafka.USER, "--kafka-password-file", tmp_path / "password"]
+    server = start_up(*flags)
+    stumbles = {b"5", b"150"}
+
+    def answer(heard):
+        time.sleep(0.01)
+        if heard.body in stumbles:
+            stumbles.remove(heard.body)
+            return 500, {}, b""
+        return refuse_poison(heard)
+
+    function.answer = answer
+    deploy(server.gateway, "work", function, {"topic": topic} | retry(attempts=3))
+    broker.produce(topic, "poison", *numbers(0, 100), key="k", headers={"Trace": "a\r\nb"})
+    function.wait_for(20, 60)
+    broker.stop()
+    broker.start()
+    broker.produce(topic, *numbers(100, 300))
+    eventually(lambda: "160" in function.bodies(), 90)
+    server.kill()
+    gateway = start_up(*flags).gateway
+    eventually(lambda: "299" in function.bodies(), 90)
+
+    assert list(dict.fromkeys(function.bodies())) == ["poison", *numbers(0, 300)]
+    assert function.bodies()[8:11] == ["5", "5", "6"]
+    first = function.heard[0].headers
+    assert (first["X-Topic"], first["X-Kafka-Key"], first["X-Kafka-Offset"]) == (topic, "k", "0")
+    assert first["Trace"].split() == ["a", "b"]
+    assert "attempt 3" in dead_letters(gateway, "work")[0]["failure"]
