@@ -73,6 +73,49 @@ scaling:
   kubeletCAConfigMap: ""
   kubeletInsecureTLS: false
 
+# Asynchronous calls and triggers need a NATS with JetStream: the chart's own, or yours.
+nats:
+  # Starts one server, with a volume and a password of its own.
+  enabled: false
+  image: nats:2.10.22-alpine
+  storage: 8Gi
+  # Empty is the cluster's default.
+  storageClassName: ""
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+  # Or yours, as nats://host:4222 or tls://host:4222, and the copies that it keeps of the queue.
+  url: ""
+  replicas: 1
+  # For each broker: the Secret passwordSecret holds `password`, and caSecret holds `ca.crt`.
+  user: ""
+  passwordSecret: ""
+  caSecret: ""
+kafka:
+  # As host:port.
+  brokers: []
+  tls: false
+  sasl: PLAIN
+  user: ""
+  passwordSecret: ""
+  caSecret: ""
+mqtt:
+  # As mqtt://host:1883 or mqtts://host:8883.
+  url: ""
+  user: ""
+  passwordSecret: ""
+  caSecret: ""
+
+queue:
+  # For each function.
+  maxCalls: 2000000
+  maxBodyBytes: 1000000
+  # Calls at once for each replica of a function that has no max_inflight.
+  parallelism: 32
+  # Calls at once from a named queue, such as {slow-queue: 4}. Both are for each gateway.
+  limits: {}
+  # Hosts, *.domains and networks where callbacks may go. Empty is any that is not link-local.
+  callbackAllow: []
+
 auth:
   # Holds basic-auth-password. If there is no such Secret, one is made with a random password.
   secretName: basic-auth

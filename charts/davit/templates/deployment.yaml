@@ -1,4 +1,5 @@
 {{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tlsSecretName) -}}
+{{- $brokers := include "davit.brokers" . | fromYaml -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -77,6 +78,7 @@ spec:
             - --tls-cert=/var/run/davit/tls/tls.crt
             - --tls-key=/var/run/davit/tls/tls.key
             {{- end }}
+            {{- include "davit.queueArgs" . | trim | nindent 12 }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -115,7 +117,25 @@ spec:
             {{- if .Values.scaling.kubeletCAConfigMap }}
             - {name: kubelet, mountPath: /var/run/davit/kubelet, readOnly: true}
             {{- end }}
+            {{- range $name, $broker := $brokers }}
+            {{- if $broker.passwordSecret }}
+            - {name: {{ $name }}-password, mountPath: /var/run/davit/{{ $name }}-password, readOnly: true}
+            {{- end }}
+            {{- if $broker.caSecret }}
+            - {name: {{ $name }}-ca, mountPath: /var/run/davit/{{ $name }}-ca, readOnly: true}
+            {{- end }}
+            {{- end }}
       volumes:
+        {{- range $name, $broker := $brokers }}
+        {{- with $broker.passwordSecret }}
+        - name: {{ $name }}-password
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
+        {{- with $broker.caSecret }}
+        - name: {{ $name }}-ca
+          secret: {secretName: {{ quote . }}, items: [{key: ca.crt, path: ca.crt}]}
+        {{- end }}
+        {{- end }}
         {{- with .Values.scaling.kubeletCAConfigMap }}
         - name: kubelet
           configMap: {name: {{ quote . }}}
