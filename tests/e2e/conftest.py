@@ -1,7 +1,7 @@
 import pytest
 from gateway_client import Gateway
 from programs import Server
-from queue_support import listen, nats, run_broker, start  # noqa: F401
+from queue_support import listen, nats, run_broker, up_on_store  # noqa: F401
 
 
 class Up(Server):
