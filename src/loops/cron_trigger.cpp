@@ -12,16 +12,17 @@ constexpr Duration latest_tick = queue::Store::memory_of_once / 2;
 
 class CronTrigger {
  public:
-  CronTrigger(queue::Queue& queue, Key function, const Events& events)
+  CronTrigger(queue::Queue& queue, Key function, const Events& events, Timestamp since)
       : queue_(queue),
         function_(std::move(function)),
+        since_(since),
         name_(fmt::format("{} {} {}", to_string(function_), events.time_zone, events.schedule)) {}
 
   Task<Result<>> run(const dsl::Schedule& schedule, dsl::TimeZone zone,
                      routes::Stopping& stopping) {
     CO_TRY_LET(stored, co_await queue_.store().last_tick(name_));
-    Timestamp last = stored.value_or(began_);
-    if (!stored) CO_TRY(co_await queue_.store().set_last_tick(name_, last));
+    Timestamp last = std::max(stored.value_or(began_), since_);
+    if (last != stored) CO_TRY(co_await queue_.store().set_last_tick(name_, last));
     while (const auto tick = schedule.next(std::max(last, WallClock::now() - latest_tick), zone)) {
       if (!co_await routes::sleep_until_shown(*tick, stopping)) break;
       CO_TRY(co_await fire(*tick));
@@ -43,18 +44,19 @@ class CronTrigger {
 
   queue::Queue& queue_;
   Key function_;
+  Timestamp since_;
   std::string name_;
   Timestamp began_ = WallClock::now();
 };
 
 }  // namespace
 
-Task<> follow_schedule(queue::Queue& queue, Key function, Events events,
+Task<> follow_schedule(queue::Queue& queue, Key function, Events events, Timestamp since,
                        routes::Stopping& stopping) {
   const auto schedule = dsl::Schedule::parse(events.schedule, dsl::Schedule::Dialect::posix);
   const auto zone = dsl::time_zone_named(events.time_zone);
   if (!schedule || !zone) co_return;  // The dialect has refused these.
-  CronTrigger trigger(queue, function, events);
+  CronTrigger trigger(queue, function, events, since);
   for (Backoff backoff(250ms, 5s); !stopping.asked();) {
     const auto ended = co_await trigger.run(*schedule, *zone, stopping);
     if (ended) break;

@@ -6,7 +6,8 @@ namespace davit::loops {
 
 /// Queues a call at each tick of a schedule, until it is asked to stop. The store knows how far the
 /// schedule has got and takes each tick once, so the next leader neither repeats nor misses one.
-Task<> follow_schedule(queue::Queue& queue, Key function, Events events,
+/// Ticks before `since` are not owed, whatever the store says.
+Task<> follow_schedule(queue::Queue& queue, Key function, Events events, Timestamp since,
                        routes::Stopping& stopping);
 
 }  // namespace davit::loops

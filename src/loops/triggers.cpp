@@ -14,13 +14,14 @@ Triggers::Triggers(Catalog& catalog, queue::Queue* queue, Brokers brokers)
 
 Task<> Triggers::run() {
   const OnExit end_term([this] { triggers_.clear(); });
-  while (true) {
-    follow_catalog();
+  // The schedules that it finds may be owed ticks. Those that come later begin then.
+  for (Timestamp since;; since = WallClock::now()) {
+    follow_catalog(since);
     co_await changed_->wait(after(1s));  // Also to see a trigger that was stopping end.
   }
 }
 
-void Triggers::follow_catalog() {
+void Triggers::follow_catalog(Timestamp since) {
   if (stopped_) return;
   std::map<Subscription, const Events*> wanted;
   for (const auto& [function, live] : catalog_.all()) {
@@ -40,15 +41,17 @@ void Triggers::follow_catalog() {
   });
   for (const auto& [subscription, events] : wanted) {
     const auto [entry, is_new] = triggers_.try_emplace(subscription);
-    if (is_new) start(entry->first, *events, entry->second);
+    if (is_new) start(entry->first, *events, since, entry->second);
   }
 }
 
-void Triggers::start(const Subscription& subscription, const Events& events, Trigger& trigger) {
+void Triggers::start(const Subscription& subscription, const Events& events, Timestamp since,
+                     Trigger& trigger) {
   if (queue_ == nullptr) {
     trigger.trouble = queue::no_queue;
   } else if (subscription.broker == "cron") {
-    trigger.job.start(follow_schedule(*queue_, subscription.function, events, trigger.stopping));
+    trigger.job.start(
+        follow_schedule(*queue_, subscription.function, events, since, trigger.stopping));
   } else if (auto source = brokers_.open(subscription)) {
     trigger.source = std::move(*source);
     trigger.job.start(trigger.source->run(

@@ -26,8 +26,9 @@ class Triggers {
     Job job;
   };
 
-  void follow_catalog();
-  void start(const Subscription& subscription, const Events& events, Trigger& trigger);
+  void follow_catalog(Timestamp since);
+  void start(const Subscription& subscription, const Events& events, Timestamp since,
+             Trigger& trigger);
   Task<routes::Outcome<>> deliver(const Subscription* subscription, Trigger* trigger,
                                   routes::Exchange& exchange);
 

@@ -75,8 +75,8 @@ Result<CallbackRule> CallbackRule::create(const Strings& allowed, Own own) {
     const auto address =
         has_port ? net::parse_address(text).value_or(net::Address()) : net::Address{.host = text};
     Place place{plain_host(address.host), Network::parse(address.host), address.port};
-    if (!place.network && !is_dns_subdomain(place.host.substr(
-                              text.starts_with("*.") && !place.host.empty() ? 2 : 0))) {
+    const std::string domain = place.host.substr(place.host.starts_with("*.") ? 2 : 0);
+    if (!place.network && !is_dns_subdomain(domain)) {
       return fail(Fault::invalid,
                   "{} is not a place such as hooks.example.com:443, *.example.com or 10.0.0.0/8",
                   quote(text));

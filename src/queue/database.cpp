@@ -45,9 +45,10 @@ Result<Sql::Rows> Sql::run(const char* statement, std::initializer_list<Value> v
   Rows rows;
   for (int status = 0; (status = ::sqlite3_step(query)) != SQLITE_DONE;) {
     if (status != SQLITE_ROW) return failure();
-    for (int column = 0; std::string& cell : rows.emplace_back(::sqlite3_column_count(query))) {
+    Strings& row = rows.emplace_back(::sqlite3_column_count(query));
+    for (int column = 0; std::cmp_less(column, row.size()); ++column) {
       const auto* first = static_cast<const char*>(::sqlite3_column_blob(query, column));
-      cell.assign(first, first + ::sqlite3_column_bytes(query, column++));
+      row[column].assign(first, first + ::sqlite3_column_bytes(query, column));
     }
   }
   return rows;

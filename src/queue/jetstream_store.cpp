@@ -108,9 +108,7 @@ class JetStreamStore final : public Store {
 
   Task<Result<std::optional<Timestamp>>> oldest(Key function) override {
     CO_TRY_LET(first, co_await get(calls, {{"seq", 1}, {"next_by_subj", calls.subject(function)}}));
-    if (!first) co_return std::nullopt;
-    CO_TRY_LET(found, decode(first->body));
-    co_return found.accepted;
+    co_return first ? accepted_at(first->body) : std::nullopt;
   }
 
   Task<Result<std::int64_t>> purge(Key function) override {

@@ -7,8 +7,7 @@ constexpr Duration patience_with_body = 60s;
 constexpr std::size_t max_id_bytes = 256;
 
 http::Response refusal(const Error& error) {
-  http::Response response = http::text_response(
-      error.fault == Fault::invalid ? 400 : http::status_of(error.fault), error.message);
+  http::Response response = http::error_response(error);
   if (response.status == 429 || response.status == 503) response.headers.add("Retry-After", "1");
   return response;
 }

@@ -138,8 +138,7 @@ class SqliteStore final : public Store {
                                   "(SELECT min(number) FROM calls WHERE function = ?)",
                                   to_string(function)));
     if (rows.empty()) co_return std::nullopt;
-    CO_TRY_LET(call, decode(rows[0][0]));
-    co_return call.accepted;
+    co_return accepted_at(rows[0][0]);
   }
 
   Task<Result<std::int64_t>> purge(Key function) override {

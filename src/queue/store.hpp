@@ -61,6 +61,11 @@ inline std::unexpected<Error> line_is_full(const Key& function, std::int64_t lim
               to_string(function));
 }
 
+inline std::optional<Timestamp> accepted_at(std::string_view record) {
+  const auto call = decode(record);
+  return call ? std::optional(call->accepted) : std::nullopt;
+}
+
 /// A record that cannot be read is still shown, so that it can be purged.
 inline Store::DeadLetter read_dead_letter(std::int64_t number, std::string_view record) {
   auto call = decode(record);

@@ -41,7 +41,7 @@ def nats(request, run_broker):
 
 
 @pytest.fixture
-def start(nats, start_up):
+def up_on_store(nats, start_up):
     """Starts `davit up` on each store in turn."""
     flags = ["--metrics-listen", "127.0.0.1:0", *(nats.flags if nats else [])]
     return lambda *more: start_up(*flags, *more)

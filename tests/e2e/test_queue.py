@@ -21,8 +21,8 @@ from queue_support import dead_letters, deploy, depths, metrics, retry, submit
 from waiting import becomes, eventually, stays
 
 
-def test_a_call_reaches_its_function_and_the_reply_its_callback(start, listen, tmp_path):
-    gateway, function, callback = start().gateway, listen(), listen()
+def test_a_call_reaches_its_function_and_the_reply_its_callback(up_on_store, listen, tmp_path):
+    gateway, function, callback = up_on_store().gateway, listen(), listen()
     function.answer = lambda _: (201, {"X-Made": "yes"} | gateway.login, b"\xff\x00made")
     deploy(gateway, "work", function)
     headers = {"X-Callback-Url": f"{callback.url}/done/?a=1", "X-Own": "mine"} | gateway.login
@@ -49,8 +49,11 @@ def test_a_call_reaches_its_function_and_the_reply_its_callback(start, listen, t
     assert gateway.login["Authorization"].encode() not in stored
 
 
-def test_what_cannot_be_queued_is_refused_with_the_cause(start, listen):
-    gateway, function = start("--queue-max-calls", 2, "--queue-max-body", 100).gateway, listen()
+def test_what_cannot_be_queued_is_refused_with_the_cause(up_on_store, listen):
+    gateway, function = (
+        up_on_store("--queue-max-calls", 2, "--queue-max-body", 100).gateway,
+        listen(),
+    )
     function.hold()
     deploy(gateway, "work", function)
     deploy(gateway, "other", listen())
@@ -72,8 +75,8 @@ def test_what_cannot_be_queued_is_refused_with_the_cause(start, listen):
     function.gate.set()
 
 
-def test_retries_back_off_and_end_in_a_dead_letter(start, listen, tmp_path):
-    server, function, callback = start(), listen(), listen()
+def test_retries_back_off_and_end_in_a_dead_letter(up_on_store, listen, tmp_path):
+    server, function, callback = up_on_store(), listen(), listen()
     gateway = server.gateway
     function.answer = lambda _: (500, {}, b"no luck")
     annotations = retry(attempts=3, min_wait="300ms") | {"com.openfaas.queue": "slow"}
@@ -122,8 +125,8 @@ def test_retries_back_off_and_end_in_a_dead_letter(start, listen, tmp_path):
     assert depths(gateway) == {}
 
 
-def test_queued_and_running_calls_can_be_cancelled(start, listen):
-    server, function, callback = start("--queue-parallelism", 1), listen(), listen()
+def test_queued_and_running_calls_can_be_cancelled(up_on_store, listen):
+    server, function, callback = up_on_store("--queue-parallelism", 1), listen(), listen()
     gateway = server.gateway
     function.hold()
     deploy(gateway, "work", function)
@@ -142,8 +145,8 @@ def test_queued_and_running_calls_can_be_cancelled(start, listen):
     assert function.wait_for(3).headers["X-Call-Id"] == queued
 
 
-def test_calls_run_in_parallel_up_to_their_limits_and_hold_up_no_others(start, listen):
-    gateway = start("--queue-limit", "narrow=2").gateway
+def test_calls_run_in_parallel_up_to_their_limits_and_hold_up_no_others(up_on_store, listen):
+    gateway = up_on_store("--queue-limit", "narrow=2").gateway
     slow, narrow, quick = listen(), listen(), listen()
     slow.hold()
     narrow.hold()
@@ -163,8 +166,8 @@ def test_calls_run_in_parallel_up_to_their_limits_and_hold_up_no_others(start, l
     assert (len(slow.heard), len(narrow.heard)) == (10, 20)
 
 
-def test_scale_type_queue_follows_the_backlog_from_zero(start, listen):
-    gateway, function = start("--queue-parallelism", 1).gateway, listen()
+def test_scale_type_queue_follows_the_backlog_from_zero(up_on_store, listen):
+    gateway, function = up_on_store("--queue-parallelism", 1).gateway, listen()
     function.hold()
     labels = scale_labels(
         type="queue", min=0, max=9, target=5, target_proportion=1, zero_duration="1s"
@@ -214,8 +217,8 @@ def test_a_callback_may_call_a_function_but_never_the_api(gateway, listen):
     assert gateway.request("GET", "/system/functions", headers=marked).status == 403
 
 
-def test_stopping_finishes_the_calls_under_way(start, listen):
-    server, function, callback = start(), listen(), listen()
+def test_stopping_finishes_the_calls_under_way(up_on_store, listen):
+    server, function, callback = up_on_store(), listen(), listen()
     function.hold()
     deploy(server.gateway, "work", function)
     submit(server.gateway, "work", "", {"X-Callback-Url": callback.url})
@@ -224,7 +227,18 @@ def test_stopping_finishes_the_calls_under_way(start, listen):
     server.says("stopping")
     function.gate.set()
     assert server.process.wait(30) == 0
-    assert (len(callback.heard), depths(start().gateway)) == (1, {})
+    assert (len(callback.heard), depths(up_on_store().gateway)) == (1, {})
+
+
+def test_a_gateway_that_serves_https_runs_its_calls(run_broker, start_up, listen, tmp_path):
+    files, function = run_broker(Nats, secure=True), listen()
+    server = start_up()
+    deploy(server.gateway, "work", function)
+    server.stop()
+    url = start_up("--tls-cert", files.certificate, "--tls-key", files.key).gateway.url
+    invoke = ["invoke", "work", "--async", "--gateway", url, "--tls-no-verify"]
+    CommandLine(tmp_path)(*invoke, stdin="x" * 900_000)
+    assert len(function.wait_for(1).body) == 900_000
 
 
 def test_a_full_disk_is_a_503_and_loses_nothing(start_up, listen):
@@ -260,8 +274,8 @@ def test_while_nats_is_away_calls_are_refused(run_broker, start_up, listen):
     assert function.wait_for(1).body == b"back"
 
 
-def test_format_1_is_read(nats, start, listen, tmp_path):
-    server, function = start(), listen()
+def test_format_1_is_read(nats, up_on_store, listen, tmp_path):
+    server, function = up_on_store(), listen()
     deploy(server.gateway, "work", function)
     assert depths(server.gateway) == {}
     server.stop()
@@ -272,7 +286,7 @@ def test_format_1_is_read(nats, start, listen, tmp_path):
         (tmp_path / "state/queue.db").unlink()
         with closing(sqlite3.connect(tmp_path / "state/queue.db")) as database:
             database.executescript(Path(__file__).with_name("queue-format-1.sql").read_text())
-    start()
+    up_on_store()
     heard = function.wait_for(1)
     assert (heard.target, heard.headers["X-Call-Id"], heard.body) == ("/a", "old", b"kept")
 
@@ -285,8 +299,8 @@ def test_a_newer_format_is_left_alone(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_long_call_runs_once_and_one_whose_process_died_runs_again(start, listen):
-    server, function = start(), listen()
+def test_a_long_call_runs_once_and_one_whose_process_died_runs_again(up_on_store, listen):
+    server, function = up_on_store(), listen()
     function.hold()
     deploy(server.gateway, "work", function, env={"exec_timeout": "5m"})
     call = submit(server.gateway, "work")
@@ -294,7 +308,7 @@ def test_a_long_call_runs_once_and_one_whose_process_died_runs_again(start, list
     stays(lambda: len(function.heard), 1, 25)
     server.kill()
     killed = time.time()
-    start()
+    up_on_store()
     again = function.wait_for(2)
     function.gate.set()
     print(f"ran again after {again.at - killed:.1f} s")
@@ -311,8 +325,8 @@ def ledger(probe):
     process.wait()
 
 
-def test_no_accepted_call_is_lost(nats, start, ledger):
-    total, callers, server = 10_000, 8, start()
+def test_no_accepted_call_is_lost(nats, up_on_store, ledger):
+    total, callers, server = 10_000, 8, up_on_store()
     function = {"env": {"ledger": ledger.url}, "annotations": retry(attempts=100, max_wait="1s")}
     server.gateway.deploy("work", **function)
     accepted, refused, failed = [], [], []
@@ -335,7 +349,7 @@ def test_no_accepted_call_is_lost(nats, start, ledger):
     def crash():
         nonlocal server
         server.kill()
-        server = start()
+        server = up_on_store()
 
     def restart_nats():
         if nats:

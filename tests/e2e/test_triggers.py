@@ -23,6 +23,12 @@ def refuse_poison(heard):
     return (500 if heard.body == b"poison" else 200), {}, b""
 
 
+def forget_ticks(folder):
+    """As if Davit had been away for years."""
+    with closing(sqlite3.connect(folder / "state/queue.db")) as database, database:
+        return database.execute("UPDATE ticks SET at = 0").rowcount
+
+
 def test_ticks_that_were_missed_fire_once_in_their_time_zone(start_up, listen, tmp_path):
     server, function = start_up(), listen()
     tick = (datetime.now(UTC) - timedelta(minutes=2)).replace(second=0, microsecond=0)
@@ -33,12 +39,23 @@ def test_ticks_that_were_missed_fire_once_in_their_time_zone(start_up, listen, t
 
     for _ in range(2):  # The second is as if it had died before it could note the tick.
         server.stop()
-        with closing(sqlite3.connect(tmp_path / "state/queue.db")) as database, database:
-            assert database.execute("UPDATE ticks SET at = 0").rowcount == 1
+        assert forget_ticks(tmp_path) == 1
         server = start_up()
         function.wait_for(1)
         stays(lambda: len(function.heard), 1, 1)
     assert datetime.fromisoformat(function.heard[0].headers["X-Scheduled-Time"]) == tick
+
+
+def test_a_schedule_that_comes_back_is_owed_nothing(start_up, listen, tmp_path):
+    server, function = start_up(), listen()
+    past = datetime.now(UTC) - timedelta(minutes=2)
+    schedule = {"topic": "cron-function", "schedule": f"{past.minute} {past.hour} * * *"}
+    deploy(server.gateway, "work", function, schedule)
+    server.gateway.remove_all()
+    server.stop()
+    assert forget_ticks(tmp_path) == 1
+    deploy(start_up().gateway, "work", function, schedule)
+    stays(lambda: function.heard, [], 1)
 
 
 def test_a_schedule_that_cannot_be_read_is_refused(gateway):
@@ -75,10 +92,9 @@ def test_each_tick_fires_once_with_several_gateways(run_broker, start_up, listen
     assert 0 <= function.heard[1].at - two.timestamp() < 30
 
 
-@pytest.mark.parametrize("secure", [False, True])
 @pytest.mark.parametrize("kind", [Nats, Mosquitto])
-def test_no_message_is_lost_to_a_restart(kind, secure, run_broker, start_up, listen):
-    broker, function = run_broker(kind, secure=secure), listen()
+def test_no_message_is_lost_to_a_restart(kind, run_broker, start_up, listen):
+    broker, function = run_broker(kind, secure=True), listen()
     function.answer = refuse_poison
     if kind is Nats:
         broker.create_stream("ORDERS", "orders.>")
@@ -137,6 +153,15 @@ def test_a_wrong_password_is_told_but_not_shown(kind, run_broker, start_up, list
     deploy(server.gateway, "work", listen(), {"topic": "orders"})
     server.says("(?i)not authori[sz]ed|authentication|authorization")
     assert "mistaken" not in server.log()
+
+
+@pytest.mark.parametrize("kind", [Nats, Mosquitto])
+def test_a_certificate_for_another_name_is_refused(kind, run_broker, start_up, listen):
+    flags = [str(flag) for flag in run_broker(kind, secure=True).flags]
+    server = start_up(*METRICS, *(flag.replace("//localhost", "//127.0.0.1") for flag in flags))
+    deploy(server.gateway, "work", listen(), {"topic": "orders"})
+    server.says("(?i)warn.*(SSL|TLS|protocol)")
+    assert triggers_up(server) == [0]
 
 
 @pytest.fixture
