@@ -78,6 +78,8 @@ nats:
   # Starts one server, with a volume and a password of its own.
   enabled: false
   image: nats:2.10.22-alpine
+  # With anything but always, a node that loses power loses calls. Before NATS 2.10, make it empty.
+  syncInterval: always
   storage: 8Gi
   # Empty is the cluster's default.
   storageClassName: ""

@@ -20,11 +20,10 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{ toJson $labels }}
 data:
-  # Without sync_interval, a node that loses power loses calls that were accepted.
   nats.conf: |
     port: 4222
     authorization { user: davit, password: $PASSWORD }
-    jetstream { store_dir: /data, sync_interval: always }
+    jetstream { store_dir: /data{{ with .Values.nats.syncInterval }}, sync_interval: {{ . }}{{ end }} }
 ---
 apiVersion: v1
 kind: Service

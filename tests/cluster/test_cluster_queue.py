@@ -1,0 +1,119 @@
+"""The queue and cron with two gateways, on the NATS that the chart starts."""
+
+import http.client
+import json
+import re
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import install
+import pytest
+from cluster import SYSTEM, TESTCLUSTER, WORK, apply, get, kubectl, run, writes_by_davit
+from gateway_client import scale_labels
+from objects import name_of
+from queue_support import depths, retry, submit
+from waiting import becomes, eventually, stays
+
+pytestmark = pytest.mark.testcluster
+
+NATS_IMAGE = "localhost/nats:1"
+LEDGER = {"ledger": "http://ledger.openfaas-fn:8080"}
+
+
+def load_debians_nats():
+    root, program = WORK / "roots/nats", "/usr/sbin/nats-server"
+    for file in [program, *re.findall(r"/\S+", run("ldd", program, check=False).stdout)]:
+        (root / file[1:]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, root / file[1:])
+    run(TESTCLUSTER, "build-image", NATS_IMAGE, root, WORK / "nats.tar", program)
+    run(TESTCLUSTER, "load-image", WORK / "nats.tar")
+
+
+def test_without_nats_the_answer_says_what_to_set(gateway):
+    reply = gateway.request("POST", "/async-function/work")
+    assert (reply.status, "nats.enabled" in reply.text) == (501, True)
+
+
+@pytest.fixture(scope="module")
+def charts_nats(installed):
+    load_debians_nats()
+    data = WORK / "nats-data"
+    shutil.rmtree(data, ignore_errors=True)
+    data.mkdir()
+    data.chmod(0o777)
+    volume = {"capacity": {"storage": "8Gi"}, "accessModes": ["ReadWriteOnce"]}
+    volume["hostPath"] = {"path": str(data)}
+    apply(
+        {
+            "apiVersion": "v1",
+            "kind": "PersistentVolume",
+            "metadata": {"name": "nats"},
+            "spec": volume,
+        }
+    )
+    install.helm_install("nats.enabled=true", f"nats.image={NATS_IMAGE}", "nats.syncInterval=")
+    yield
+    install.helm_install()
+    kubectl("delete", "pvc/data-davit-nats-0", "pv/nats", ns=SYSTEM)
+
+
+def kill_leader():
+    leader, _ = install.leader_and_follower()
+    kubectl("delete", "pod", name_of(leader), "--force", "--grace-period=0", ns=SYSTEM)
+
+
+@pytest.mark.slow
+def test_gateways_share_a_queue_that_outlasts_them_and_nats(charts_nats, gateway):
+    gateway.deploy("ledger", labels=scale_labels(max=1))
+    labels = scale_labels(type="queue", min=0, max=3, target=20)
+    gateway.deploy(
+        "work", env=LEDGER, labels=labels, annotations=retry(attempts=100, max_wait="2s")
+    )
+
+    def insist(number):
+        def accepted():
+            try:
+                return submit(gateway, f"work?id={number}&sleep=50ms")
+            except (OSError, http.client.HTTPException):
+                return False
+
+        eventually(accepted, 120)
+
+    with ThreadPoolExecutor(8) as pool:
+        for part, trouble in enumerate(
+            [kill_leader, lambda: kubectl("delete", "pod", "davit-nats-0", ns=SYSTEM)]
+        ):
+            submitted = pool.map(insist, range(part * 1000, (part + 1) * 1000))
+            next(submitted)
+            trouble()
+            list(submitted)
+    install.await_gateways()
+    becomes(lambda: depths(gateway), {}, 120)
+    runs = gateway.request("GET", "/function/ledger/ledger").json()
+    assert set(runs) == set(map(str, range(2000)))
+    print(sum(runs.values()) - 2000, "duplicates, with those of callers that tried again")
+
+
+@pytest.mark.slow
+def test_each_tick_fires_once_across_a_change_of_leader(charts_nats, gateway):
+    # The call fails, so each one that is made stays to be seen as a dead letter.
+    schedule = {"topic": "cron-function", "schedule": "* * * * *"} | retry(attempts=1, codes=200)
+    gateway.deploy("work", annotations={"topic": "none"})
+    pods = {name_of(pod) for pod in get("pods", "-l", "faas_function=work")}
+    gateway.update("work", annotations=schedule)
+    assert {name_of(pod) for pod in get("pods", "-l", "faas_function=work")} == pods
+
+    def ticks():
+        letters = gateway.api("GET", "queue/dead", name="work").json()
+        return [letter["id"] for letter in letters]
+
+    eventually(ticks, 70)
+    writes = writes_by_davit()
+    stays(writes_by_davit, writes, 5)
+    eventually(lambda: time.time() % 60 > 58, 70)
+    kill_leader()
+    install.await_gateways()
+    eventually(lambda: len(ticks()) > 1, 60)
+    stays(lambda: (len(ticks()), len(set(ticks()))), (2, 2), 3)
+    gateway.api("POST", "queue/purge", json.dumps({"functionName": "work"}))
