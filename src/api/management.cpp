@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include "api/routes.hpp"
+#include "base/log.hpp"
 #include "base/on_exit.hpp"
 #include "base/version.hpp"
 #include "queue/queue.hpp"
@@ -89,6 +90,26 @@ Reply answer(const Route& route, Request& request, http::Exchange& exchange) {
   co_return co_await route.handler(request);
 }
 
+/// Names what was to change, and nothing else of the body, which may hold secrets.
+void audit(const Route& route, const Request& request, const http::Exchange& exchange,
+           std::string_view user) {
+  const View body = request.body;
+  std::string_view name = request.name;
+  for (const auto* key : {"service", "functionName", "name"}) {
+    if (name.empty()) name = body[key].text();
+  }
+  std::string_view ns = lookup(request.query, "namespace");
+  if (ns.empty()) ns = body["namespace"].text();
+  JsonObject line{{"user", user},
+                  {"caller", exchange.peer_ip()},
+                  {"method", route.method},
+                  {"route", route.path},
+                  {"status", exchange.status()}};
+  set_unless_empty(line, "name", Json(mend_utf8(name.substr(0, 253))));
+  set_unless_empty(line, "namespace", Json(mend_utf8(ns.substr(0, 253))));
+  log::info("audit: {}", to_string(Json(std::move(line))));
+}
+
 Task<> respond(http::Exchange& exchange, Result<http::Response> reply) {
   return exchange.respond(reply ? std::move(*reply) : http::error_response(reply.error()));
 }
@@ -138,11 +159,12 @@ Task<> Management::dispatch(http::Exchange& exchange) {
       routes, [&](const Route& each) { return each.method == head.method && each.matches(path); });
   if (route == routes.end()) co_return co_await exchange.respond(no_route(path));
 
-  const OnExit measure([&, began = Clock::now()] {
-    durations_[{route->path, route->method, exchange.status()}].record(Clock::now() - began);
-  });
   Request request{backend_, http::percent_decode(path.substr(route->path.size())).value_or(""),
                   http::parse_query(head.query())};
+  const OnExit record([&, began = Clock::now()] {
+    durations_[{route->path, route->method, exchange.status()}].record(Clock::now() - began);
+    if (route->method != "GET") audit(*route, request, exchange, credentials_.user());
+  });
   if (route->handler == nullptr) co_return co_await send_logs(request, exchange);
   co_await respond(exchange, co_await answer(*route, request, exchange));
 }

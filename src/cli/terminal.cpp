@@ -1,5 +1,6 @@
 #include "cli/terminal.hpp"
 
+#include "base/files.hpp"
 #include "base/unique_fd.hpp"
 
 namespace davit::cli {
@@ -7,6 +8,24 @@ namespace {
 
 std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
+}
+
+bool takes_colour(int fd) {
+  return ::isatty(fd) == 1 && environment_variable("NO_COLOR").empty() &&
+         environment_variable("TERM") != "dumb";
+}
+
+/// Colours the first label, whether it begins the line or follows a place.
+std::string coloured(std::string line) {
+  const auto place_of = [padded = ": " + line](std::string_view label) {
+    return padded.find(fmt::format(": {}: ", label));
+  };
+  const std::string_view label = place_of("error") < place_of("warning") ? "error" : "warning";
+  if (const auto at = place_of(label); at != std::string::npos) {
+    line.replace(at, label.size(),
+                 fmt::format("\x1b[1;{}m{}\x1b[0m", label == "error" ? 31 : 33, label));
+  }
+  return line;
 }
 
 }  // namespace
@@ -29,7 +48,9 @@ Result<> print_json(const Json& json) {
   return print(fmt::format("{}\n", trim(to_pretty_string(json))));
 }
 
-void write_line(int fd, std::string_view text) { write_all(fd, printable(text) + "\n"); }
+void write_line(int fd, std::string_view text) {
+  write_all(fd, (takes_colour(fd) ? coloured(printable(text)) : printable(text)) + "\n");
+}
 
 std::vector<Problem> in_reading_order(const Problems& problems) {
   std::map<std::string, std::size_t> file_ranks;

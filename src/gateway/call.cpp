@@ -7,7 +7,6 @@ constexpr Duration connect_timeout = 1500ms;  // Leaves room for one lost SYN.
 constexpr Duration silence_check_interval = 250ms;
 constexpr Duration longest_silence = 10s;
 constexpr Duration retry_pause = 40ms;
-constexpr int status_caller_left = 499;  // As nginx logs it.
 
 // A replica with a limit may turn a call away, so more of the body is kept for another try.
 std::size_t replay_limit(const Traffic& traffic) {
@@ -43,9 +42,12 @@ Call::Call(http::Exchange& caller, std::shared_ptr<Lane> lane, std::string_view 
 }
 
 Call::~Call() {
-  meter_.record(caller_.status() != 0 ? caller_.status() : status_caller_left,
-                Clock::now() - arrived_);
+  const Duration elapsed = Clock::now() - arrived_;
+  meter_.record(caller_.status() != 0 ? caller_.status() : status_caller_left, elapsed);
   meter_.in_flight.fetch_sub(1, std::memory_order_relaxed);
+  if (const auto& log = surroundings_.access_log) {
+    log->write(caller_, {stamp_.id(), to_string(lane_->route().live->key), replica_, elapsed});
+  }
 }
 
 Task<> Call::run() {
@@ -82,6 +84,7 @@ Task<> Call::run() {
 Task<std::optional<Call::Setback>> Call::attempt(Lane::Seat& seat) {
   const http::Head& request = caller_.request();
   const Endpoint& endpoint = *seat->endpoint;
+  if (surroundings_.access_log) replica_ = endpoint.name;
   deadline_ = std::min(deadline_, now_ + lane_->route().live->traffic.deadline);
 
   auto connection = seat->connections.take(now_, http::is_idempotent(request.method) ? 30s : 1s);

@@ -51,6 +51,7 @@ class Call {
   Instant deadline_ = never;
   Instant give_up_connecting_ = never;
   int times_lost_ = 0;
+  std::string replica_;  // Noted only for the access log.
 };
 
 }  // namespace davit::gateway

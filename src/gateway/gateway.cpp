@@ -28,7 +28,8 @@ Task<> take_back_when_it_answers(std::weak_ptr<Endpoint> ejected, net::Address a
 Gateway::Gateway(Options options, Catalog& catalog)
     : surroundings_{.default_namespace = std::move(options.default_namespace),
                     .credentials = std::move(options.credentials),
-                    .limits = options.limits},
+                    .limits = options.limits,
+                    .access_log = std::move(options.access_log)},
       control_(loop_, std::bind_front(&Gateway::handle, this)) {
   surroundings_.calls_are_waiting = [this](const Key& key) {
     post(std::bind_front(&Gateway::on_calls_waiting, this, key));

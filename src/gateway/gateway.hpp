@@ -14,6 +14,7 @@ class Gateway {
     Credentials credentials;
     Limits limits;
     http::Server::CipherMaker tls;
+    std::shared_ptr<const AccessLog> access_log;
   };
   struct Hooks {
     http::Server::Handler management;      // Gets every request that is not a call.

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "gateway/access_log.hpp"
 #include "gateway/balancer.hpp"
 #include "gateway/credentials.hpp"
 #include "net/http/codec.hpp"
@@ -19,6 +20,7 @@ struct Surroundings {
   std::string default_namespace;
   Credentials credentials;
   Limits limits;
+  std::shared_ptr<const AccessLog> access_log;  // May be null.
   std::function<void(const Key&)> calls_are_waiting;
   std::function<void(std::shared_ptr<Endpoint>, std::string why)> ejected;
 };

@@ -17,6 +17,7 @@ class Stamp {
   Stamp(const Stamp&) = delete;
   Stamp& operator=(const Stamp&) = delete;
 
+  std::string_view id() const { return id_; }
   void write_request_headers(std::string& out, std::string_view replica_host,
                              std::string_view caller_ip, const Credentials& credentials) const;
   void write_reply_headers(std::string& out, const http::Head& reply, Duration elapsed) const;

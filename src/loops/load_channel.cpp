@@ -10,10 +10,10 @@ constexpr int protocol_version = 1;
 
 }  // namespace
 
-LoadChannel::LoadChannel(Catalog& catalog, Sources sources, std::string password)
+LoadChannel::LoadChannel(Catalog& catalog, Sources sources, gateway::Credentials credentials)
     : catalog_(catalog),
       sources_(std::move(sources)),
-      password_(std::move(password)),
+      credentials_(std::move(credentials)),
       id_(random_hex(8)) {
   catalog.observe([this](const Key& key, const Catalog::Entry& live) {
     if (live) return;
@@ -69,27 +69,39 @@ Task<Result<Json>> LoadChannel::send(JsonObject message) {
   }
   message["version"] = protocol_version;
   message["gateway"] = id_;
-  http::Request request{.method = "POST",
-                        .target = std::string(path),
-                        .body = to_string(Json(std::move(message))),
-                        .timeout = 1s};
-  request.headers.add(signature_header, sign(request.body));
+  const std::string body = to_string(Json(std::move(message)));
   const std::shared_ptr<http::Client> leader = leader_;
-  CO_TRY_LET(response, co_await leader->fetch(request));
-  if (!response.ok()) co_return fail(Fault::unavailable, "{}", trim(response.body));
-  co_return parse_json(response.body);
+  std::string refusal;
+  for (const std::string& signature : signatures(body)) {
+    http::Request request{
+        .method = "POST", .target = std::string(path), .body = body, .timeout = 1s};
+    request.headers.add(signature_header, signature);
+    CO_TRY_LET(response, co_await leader->fetch(request));
+    if (response.ok()) co_return parse_json(response.body);
+    refusal = trim(response.body);
+  }
+  co_return fail(Fault::unavailable, "{}", refusal);
 }
 
-std::string LoadChannel::sign(std::string_view body) const {
-  return fmt::format("{}.{}", hmac_sha256_hex(password_, path), hmac_sha256_hex(password_, body));
+Strings LoadChannel::signatures(std::string_view body) const {
+  Strings all;
+  for (const std::string& password : credentials_.recent_passwords(Clock::now())) {
+    all.push_back(
+        fmt::format("{}.{}", hmac_sha256_hex(password, path), hmac_sha256_hex(password, body)));
+  }
+  return all;
 }
 
 bool LoadChannel::is_from_a_gateway(std::string_view signature) const {
-  return secrets_equal(cut(signature, ".").before, hmac_sha256_hex(password_, path));
+  return std::ranges::any_of(signatures(""), [&](std::string_view own) {
+    return secrets_equal(cut(signature, ".").before, cut(own, ".").before);
+  });
 }
 
 Result<std::string> LoadChannel::receive(std::string_view signature, std::string_view body) {
-  if (!secrets_equal(signature, sign(body))) return fail(Fault::unauthorized, "wrong signature");
+  if (std::ranges::none_of(signatures(body), std::bind_front(secrets_equal, signature))) {
+    return fail(Fault::unauthorized, "wrong signature");
+  }
   TRY_LET(json, parse_json(body));
   const View message = json;
   const Instant now = Clock::now();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gateway/credentials.hpp"
 #include "loops/load_board.hpp"
 #include "net/http/client.hpp"
 #include "net/sync.hpp"
@@ -21,7 +22,7 @@ class LoadChannel {
     std::function<std::string()> leader_url;  // Unset on one machine; empty on the leader.
   };
 
-  LoadChannel(Catalog& catalog, Sources sources, std::string password);
+  LoadChannel(Catalog& catalog, Sources sources, gateway::Credentials credentials);
 
   Task<> run();
   /// False for a stranger, who can so be refused before the body is read.
@@ -40,14 +41,15 @@ class LoadChannel {
 
  private:
   std::string leader_url() const { return sources_.leader_url ? sources_.leader_url() : ""; }
-  std::string sign(std::string_view body) const;
+  /// One for each recent password, as the gateways do not get a new one all at once.
+  Strings signatures(std::string_view body) const;
   Tallies measure(Instant now);
   Task<> report(Tallies tallies);
   Task<Result<Json>> send(JsonObject message);
 
   const Catalog& catalog_;
   Sources sources_;
-  std::string password_;
+  gateway::Credentials credentials_;
   std::string id_;
   std::int64_t sequence_ = 0;
   std::map<std::string, std::int64_t> sequences_seen_;

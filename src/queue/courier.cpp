@@ -137,6 +137,11 @@ Task<Result<>> Courier::call_back(const Call& call, const Attempt& attempt, cons
     co_return fail(Fault::too_large, "the reply is over {}", format_bytes(max_callback_bytes));
   }
   http::Headers headers = forwardable(attempt.reply.headers);
+  if (!headers.find("traceparent")) {
+    for (const auto* name : {"traceparent", "tracestate"}) {
+      if (const auto value = call.headers.find(name)) headers.add(name, *value);
+    }
+  }
   headers.add(callback_header, "1");
   headers.add("X-Call-Id", call.id);
   headers.add("X-Function-Name", call.function.name);

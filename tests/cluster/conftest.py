@@ -137,7 +137,7 @@ def serve(alone, gateway, tmp_path):
     """Starts a server, with parts of the admin's kubeconfig replaced."""
     servers = []
 
-    def start(*arguments, user=None, cluster=None):
+    def start(*arguments, user=None, cluster=None, password_file=tmp_path / "password"):
         config = yaml.safe_load(Path(os.environ["KUBECONFIG"]).read_text())
         config["users"][0]["user"] = user or config["users"][0]["user"]
         config["clusters"][0]["cluster"] |= cluster or {}
@@ -145,7 +145,7 @@ def serve(alone, gateway, tmp_path):
         (tmp_path / "password").write_text("sesame\n")
         server = Server(
             tmp_path / f"serve-{len(servers)}.log",
-            *["serve", "--listen", "127.0.0.1:0", "--password-file", tmp_path / "password"],
+            *["serve", "--listen", "127.0.0.1:0", "--password-file", password_file],
             *["--image-pull-policy", "Never", *arguments],
             env={"KUBECONFIG": f"{tmp_path}/absent:{tmp_path}/kubeconfig"},
         )

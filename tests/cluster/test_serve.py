@@ -46,6 +46,27 @@ def test_a_token_that_is_rotated_is_read_again(serve, tmp_path):
     assert get("deployment", "rotated")
 
 
+def test_gateways_hear_each_other_while_the_password_changes(serve, tmp_path):
+    leader = serve()
+    eventually(lambda: get("lease", "davit", ns=SYSTEM)["spec"].get("holderIdentity"))
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/password").write_text("sesame")
+    follower = serve(password_file=tmp_path / "own/password")
+    leader.gateway.deploy("counted")
+    follower.gateway.settled("counted")
+
+    def heard_after(server, file, password, calls):
+        file.write_text(password)
+        server.gateway.password = password
+        becomes(lambda: server.gateway.api("GET", "info").status, 200)
+        assert follower.gateway.call("counted").status == 200
+        becomes(lambda: leader.gateway.status("counted")["invocationCount"], calls)
+
+    heard_after(follower, tmp_path / "own/password", "second", 1)
+    heard_after(leader, tmp_path / "password", "second", 2)
+    heard_after(leader, tmp_path / "password", "third", 3)
+
+
 def test_an_exec_plugin_logs_in(serve):
     credential = json.dumps({"kind": "ExecCredential", "status": {"token": new_token()[0]}})
     plugin = {

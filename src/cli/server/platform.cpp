@@ -39,6 +39,11 @@ std::unique_ptr<queue::Queue> make_queue(const PlatformOptions& options, Platfor
                             parts.parallelism});
 }
 
+http::Server::CipherMaker cipher_maker(const Platform::Doors& doors) {
+  if (!doors.tls) return {};
+  return [tls = *doors.tls](int socket) { return tls.get()->accept(socket); };
+}
+
 Task<> leave_on_signal() {
   co_await net::stop_signal();
   log::warn("stopping at once");
@@ -60,6 +65,7 @@ Flags PlatformOptions::flags() {
       {"--max-wait", &limits.max_wait, "How long a call may wait for a replica"},
       {"--tls-cert", &tls_certificate, "PEM certificate chain, to serve HTTPS"},
       {"--tls-key", &tls_key, "PEM key of that certificate"},
+      {"--access-log", &access_log, "File for a line of JSON on each call; - is standard output"},
   };
   return own + queue.flags();
 }
@@ -88,10 +94,12 @@ Result<Platform::Doors> Platform::Doors::open(const PlatformOptions& options,
                                               const Path& queue_file) {
   Doors doors;
   if (!options.tls_key.empty()) {
-    TRY_LET(certificate, read_file(options.tls_certificate));
-    TRY_LET(key, read_file(options.tls_key));
-    TRY_LET(tls, net::TlsContext::for_server({std::move(certificate), std::move(key)}));
-    doors.tls = [tls](int socket) { return tls.accept(socket); };
+    TRY_LET(tls, read_certificate(options.tls_certificate, options.tls_key));
+    doors.tls.emplace(std::move(tls));
+  }
+  if (!options.access_log.empty()) {
+    TRY_LET(access_log, gateway::AccessLog::open(options.access_log));
+    doors.access_log = std::move(access_log);
   }
   TRY_LET(gateway, listen_at(options.listen));
   doors.gateway = std::move(gateway);
@@ -117,15 +125,16 @@ std::string Platform::Doors::url(const std::string& host) const {
 Platform::Platform(const PlatformOptions& options, Doors doors, Runtime& runtime,
                    const gateway::Credentials& credentials, std::function<std::string()> leader_url)
     : runtime_(runtime),
+      credentials_(credentials),
       max_wait_(options.limits.max_wait),
       brokers_(doors.queue.brokers),
       queue_(make_queue(options, doors, runtime.catalog(), credentials)),
       triggers_(runtime.catalog(), queue_.get(), brokers_),
       gateway_({thread_count(options.threads), options.function_namespace, credentials,
-                options.limits, std::move(doors.tls)},
+                options.limits, cipher_maker(doors), doors.access_log},
                runtime.catalog()),
       channel_(runtime.catalog(), {[this] { return gateway_.counts(); }, std::move(leader_url)},
-               credentials.password),
+               credentials),
       wakes_(runtime),
       scaler_(
           runtime, channel_,
@@ -137,6 +146,9 @@ Platform::Platform(const PlatformOptions& options, Doors doors, Runtime& runtime
   gateway_.start(std::move(doors.gateway), {std::bind_front(&api::Management::handle, &management_),
                                             std::bind_front(&loops::Orders::wake, &wakes_)});
   background_.start(channel_.run());
+  if (doors.tls) {
+    background_.start(follow_certificate(options.tls_certificate, options.tls_key, *doors.tls));
+  }
   if (doors.metrics) {
     background_.start(http::Server::accept(std::move(doors.metrics), {&metrics_server_}));
   }

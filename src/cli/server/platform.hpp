@@ -3,6 +3,7 @@
 #include "api/management.hpp"
 #include "cli/command.hpp"
 #include "cli/server/queue_options.hpp"
+#include "cli/server/secret_files.hpp"
 #include "gateway/gateway.hpp"
 #include "loops/scaler.hpp"
 #include "loops/triggers.hpp"
@@ -19,6 +20,7 @@ struct PlatformOptions {
   gateway::Limits limits;
   Path tls_certificate;
   Path tls_key;
+  Path access_log;
   QueueOptions queue;
 
   Flags flags();
@@ -32,7 +34,8 @@ class Platform {
   struct Doors {
     UniqueFd gateway;
     UniqueFd metrics;
-    http::Server::CipherMaker tls;
+    std::optional<Replaceable<net::TlsContext>> tls;
+    std::shared_ptr<const gateway::AccessLog> access_log;
     QueueParts queue;
 
     /// Do this first, so that a port that is taken is told before anything has started.
@@ -46,6 +49,10 @@ class Platform {
 
   loops::Scaler& scaler() { return scaler_; }
   loops::Triggers& triggers() { return triggers_; }
+  /// From now on the password is whatever that file holds.
+  void follow(const Path& password_file) {
+    background_.start(follow_password(password_file, credentials_));
+  }
   void add_metrics(std::function<void(MetricsPage&)> write) { more_metrics_ = std::move(write); }
   /// Finishes the calls under way. Another SIGTERM or SIGINT cuts that short.
   Task<> drain();
@@ -54,6 +61,7 @@ class Platform {
   Task<> serve_metrics(http::Exchange& exchange);
 
   Runtime& runtime_;
+  gateway::Credentials credentials_;
   Duration max_wait_;
   Condition stopping_;
   loops::Brokers brokers_;

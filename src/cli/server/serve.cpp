@@ -70,13 +70,6 @@ Result<ServeOptions> completed(ServeOptions options) {
   return options;
 }
 
-Result<gateway::Credentials> credentials_of(const ServeOptions& options) {
-  TRY_LET(text, read_text_file(options.password_file));
-  if (trim(text).empty())
-    return fail(Fault::invalid, "{} is empty", options.password_file.string());
-  return gateway::Credentials{options.user, std::string(trim(text))};
-}
-
 /// The address from which the API server is reached is one that the other gateways can reach too.
 Task<std::string> own_ip(const kube::Api& api) {
   const auto url = http::parse_url(api.config().server);
@@ -112,7 +105,7 @@ Task<Result<Exit>> serve(const ServeOptions& given) {
   if (!checked) co_return wrong_usage(checked.error().message);
   const ServeOptions& options = *checked;
   become_server();
-  CO_TRY_LET(credentials, credentials_of(options));
+  CO_TRY_LET(password, read_password(options.password_file));
   CO_TRY_LET(trust, options.kubelets.trust());
   CO_TRY_LET(sizing_settings, options.sizing.settings(options.settings, trust));
   CO_TRY_LET(api, connect_to_cluster(options.cluster));
@@ -130,8 +123,9 @@ Task<Result<Exit>> serve(const ServeOptions& given) {
   kube::Election election(*api, {options.settings.system_namespace, "davit"},
                           {fmt::format("{}@{}", host_name(), cut(url, "://").after), url});
   SizingService sizing(runtime.cluster(), std::move(sizing_settings), options.sizing.is_default);
-  Platform platform(options.platform, std::move(doors), runtime, credentials,
+  Platform platform(options.platform, std::move(doors), runtime, {options.user, password},
                     [&] { return election.leader_url(); });
+  platform.follow(options.password_file);
   platform.add_metrics(std::bind_front(&SizingService::write_metrics, &sizing));
   log::info("listening at {}", url);
   Job campaign;

@@ -1,11 +1,9 @@
 #include "base/crypto.hpp"
 #include "base/log.hpp"
-#include "cli/inputs.hpp"
 #include "cli/server/commands.hpp"
-#include "cli/server/local_integration.hpp"
 #include "cli/server/platform.hpp"
+#include "cli/server/watch.hpp"
 #include "cli/terminal.hpp"
-#include "runtime/local/local_runtime.hpp"
 
 namespace davit::cli {
 namespace {
@@ -13,6 +11,7 @@ namespace {
 struct UpOptions {
   Strings paths;
   Path state_folder;
+  bool watch = false;
   PlatformOptions platform{.listen = "127.0.0.1:8080"};
 };
 
@@ -41,76 +40,6 @@ Result<std::string> password_in(const Path& file) {
   return password;
 }
 
-Task<Result<>> open_namespace(Runtime& runtime, std::string name) {
-  CO_TRY(api::check_namespace_name(name));
-  if (co_await runtime.admit_namespace(name)) co_return {};
-  const StringMap mark = {{std::string(function_namespace_mark), "1"}};
-  co_return co_await runtime.put_namespace({name, mark, mark}, Runtime::Write::create);
-}
-
-Task<Result<Strings>> deploy(Runtime& runtime, openfaas::Definition definition) {
-  CO_TRY(co_await open_namespace(runtime, definition.function.key.ns));
-  auto created = co_await runtime.deploy(definition, Runtime::Write::create);
-  if (!failed_with(created, Fault::conflict)) co_return created;
-  co_return co_await runtime.deploy(definition, Runtime::Write::replace);
-}
-
-/// Adds a function to `inputs` for each of its Integrations.
-void add_integrations(Inputs& inputs, const Path& folder) {
-  link_own_program(folder);
-  for (const auto& [integration, place] : inputs.camel.integrations) {
-    const Key& key = integration.workload.key;
-    auto installed = inputs.places.contains(key)
-                         ? fail(Fault::conflict, "a function has the same name")
-                         : install_integration(integration, inputs.camel, folder);
-    inputs.problems.set_file(place.file);
-    if (!installed) {
-      inputs.problems.add(Severity::error, place.at, key.name + ": " + installed.error().message);
-      continue;
-    }
-    for (const std::string& warning : installed->warnings) {
-      inputs.problems.add(Severity::warning, place.at, key.name + ": " + warning);
-    }
-    inputs.places[key] = place;
-    inputs.functions.push_back(std::move(installed->definition));
-  }
-  if (inputs.camel.sound_route_files > 0) {
-    inputs.problems.set_file("");
-    inputs.problems.add(
-        Severity::warning, {},
-        "files of bare routes are passed over; put them in an Integration, or use davit route run");
-  }
-}
-
-/// One bad object does not stop the others. Returns the functions that run.
-Task<std::vector<Key>> deploy_all(local::LocalRuntime& runtime, Inputs inputs) {
-  for (InputSecret& secret : inputs.secrets) {
-    auto stored = co_await open_namespace(runtime, secret.key.ns);
-    if (stored) stored = runtime.store_secret(secret.key, std::move(secret.data));
-    if (!stored) inputs.problems.add(Severity::error, {}, stored.error().message);
-  }
-  for (const auto& [component, place] : inputs.mesh.components()) {
-    inputs.problems.set_file(place.file);
-    inputs.problems.add(Severity::warning, place.at,
-                        component.key.name + ": Function Mesh needs Kubernetes");
-  }
-  std::vector<Key> deployed;
-  for (const openfaas::Definition& definition : inputs.functions) {
-    const Key& key = definition.function.key;
-    const auto warnings = co_await deploy(runtime, definition);
-    const auto& [file, at] = inputs.places[key];
-    inputs.problems.set_file(file);
-    if (!warnings)
-      inputs.problems.add(Severity::error, at, key.name + ": " + warnings.error().message);
-    for (const std::string& warning : warnings.value_or(Strings())) {
-      inputs.problems.add(Severity::warning, at, key.name + ": " + warning);
-    }
-    if (warnings) deployed.push_back(key);
-  }
-  tell_problems(inputs.problems);
-  co_return deployed;
-}
-
 void greet(const UpOptions& options, std::string_view url, const Path& password_file,
            std::span<const Key> functions) {
   constexpr std::size_t most_shown = 10;
@@ -127,6 +56,9 @@ void greet(const UpOptions& options, std::string_view url, const Path& password_
 Task<Result<Exit>> up(const UpOptions& options) {
   if (const auto sane = options.platform.check(); !sane)
     co_return wrong_usage(sane.error().message);
+  if (options.watch && (options.paths.empty() || std::ranges::count(options.paths, "-") > 0)) {
+    co_return wrong_usage("--watch needs files or folders to watch");
+  }
   for (const std::string& path : options.paths) {
     if (std::error_code ignored; path != "-" && !std::filesystem::exists(path, ignored)) {
       co_return fail(Fault::not_found, "there is no file or folder {}", quote(path));
@@ -142,23 +74,25 @@ Task<Result<Exit>> up(const UpOptions& options) {
   CO_TRY_LET(doors, Platform::Doors::open(options.platform, folder / "queue.db"));
   const std::string url = doors.url("127.0.0.1");
 
-  Inputs inputs = read_inputs(options.paths, {.otherwise_namespace = default_namespace,
-                                              .otherwise_other_namespace = default_namespace,
-                                              .camel = {.camel_image = "none", .gateway_url = url},
-                                              .image_optional = true});
-  add_integrations(inputs, folder / "integrations");
   local::LocalRuntime runtime(std::move(state), {folder, watchdog, default_namespace});
   CO_TRY(runtime.load());
-  const std::vector<Key> deployed = co_await deploy_all(runtime, std::move(inputs));
+  const LocalFiles files{options.paths, folder, default_namespace, url};
+  Watch watch(files, runtime);
+  const std::vector<Key> deployed =
+      co_await (options.watch ? watch.deploy_changes() : deploy_all(runtime, files.read()));
   runtime.resume();
-  Platform platform(options.platform, std::move(doors), runtime, {.password = password}, {});
+  Platform platform(options.platform, std::move(doors), runtime, {"admin", password}, {});
+  platform.follow(folder / "password");
   Job scaler;
   scaler.start(platform.scaler().run());
   Job triggers;
   triggers.start(platform.triggers().run());
+  Job watcher;
+  if (options.watch) watcher.start(watch.run());
   greet(options, url, folder / "password", deployed);
 
   co_await net::stop_signal();
+  watcher.cancel();
   co_await platform.drain();
   co_await platform.scaler().save_history();
   scaler.cancel();
@@ -173,11 +107,14 @@ Command up_command() {
   return {
       .name = "up",
       .help = "Run functions on this machine, with no Kubernetes and no containers",
-      .examples = {"davit up stack.yml", "davit up --listen 127.0.0.1:9000 --state-dir ./state"},
-      .flags = Flags{{"PATH", &options->paths, "Stack files, manifests or folders to deploy"},
-                     {"--state-dir", &options->state_folder,
-                      "Folder for the state and the password; ~/.local/state/davit by default"}} +
-               options->platform.flags(),
+      .examples = {"davit up --watch stack.yml",
+                   "davit up --listen 127.0.0.1:9000 --state-dir ./state"},
+      .flags =
+          Flags{{"PATH", &options->paths, "Stack files, manifests or folders to deploy"},
+                {"--watch", &options->watch, "Deploy a function again when its files are saved"},
+                {"--state-dir", &options->state_folder,
+                 "Folder for the state and the password; ~/.local/state/davit by default"}} +
+          options->platform.flags(),
       .run = run_with(options, up)};
 }
 

@@ -77,7 +77,7 @@ class GatewayFixture : public testing::Test {
                     .pools = {{.desired = 1, .available = 1}},
                     .replicas = {replica_at(first)}};
   Gateway::Options options{
-      .threads = 2, .default_namespace = "ns", .credentials = {.password = "s3cret"}};
+      .threads = 2, .default_namespace = "ns", .credentials = {"admin", "s3cret"}};
   LoopThread control;
   Catalog catalog;
   std::optional<Gateway> gateway;

@@ -83,12 +83,25 @@ TEST_F(GatewayRelay, FunctionsOwnCredentialsReachIt) {
 }
 
 TEST(Credentials, OnlyTheRightUserAndPasswordAreAccepted) {
-  const Credentials credentials{.password = "pass:word"};
+  const Credentials credentials("admin", "pass:word");
   EXPECT_TRUE(credentials.accept("Basic " + to_base64("admin:pass:word")));
   for (const auto* pair : {"root:pass:word", "admin:pass", "admin:", ""}) {
     EXPECT_FALSE(credentials.accept("Basic " + to_base64(pair))) << pair;
   }
   EXPECT_FALSE(Credentials().accept("Basic " + to_base64("admin:"))) << "no password is no way in";
+}
+
+TEST(Credentials, AnOldPasswordOpensNothingAndIsStillKeptFromFunctions) {
+  Credentials credentials("admin", "old");
+  const Credentials copy = credentials;
+  const Instant now = Clock::now();
+  credentials.change_password("new", now);
+  credentials.change_password("new", now);
+  EXPECT_TRUE(copy.accept("Basic " + to_base64("admin:new")));
+  EXPECT_FALSE(copy.accept("Basic " + to_base64("admin:old")));
+  EXPECT_TRUE(copy.leak_through("Basic " + to_base64("admin:old")));
+  EXPECT_EQ(copy.recent_passwords(now + 9min), Strings({"new", "old"}));
+  EXPECT_EQ(copy.recent_passwords(now + 11min), Strings({"new"}));
 }
 
 TEST_F(GatewayRelay, UnknownFunctionOrMethodIsRefusedByThePlatform) {
