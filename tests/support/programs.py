@@ -17,11 +17,11 @@ WATCHDOG = BIN / "davit-watchdog"
 class Server:
     """A `davit` that goes on running, with all that it prints in one file."""
 
-    def __init__(self, log_file, *arguments, env=None, cwd=None):
+    def __init__(self, log_file, *arguments, env=None, cwd=None, program=DAVIT):
         self.log_file = log_file
         with log_file.open("w") as output:
             self.process = subprocess.Popen(
-                [DAVIT, *map(str, arguments)],
+                [program, *map(str, arguments)],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

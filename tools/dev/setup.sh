@@ -72,6 +72,8 @@ need_test_libraries() {
   need_packages "libclang-rt-$CLANG-dev" libgtest-dev libgmock-dev librapidcheck-dev
 }
 
+need_packaging_tools() { need_packages dpkg-dev gettext-base; }
+
 # For the slow tier's peers, and their images.
 need_java() { need_packages busybox-static maven openjdk-17-jdk-headless; }
 
