@@ -134,6 +134,37 @@ service:
   nodePort: null
   annotations: {}
 
+ingress:
+  enabled: false
+  host: ""
+  # Add /system to deploy through it.
+  paths: [/function, /async-function]
+  className: ""
+  tlsSecretName: ""
+  annotations: {}
+
+# Functions and the gateways may always call a gateway. Each list holds a NetworkPolicy's peers.
+networkPolicy:
+  enabled: false
+  # Who else may, such as an ingress controller.
+  callers: []
+  # Who may read the metrics.
+  scrapers: []
+  # Who else may reach the chart's NATS.
+  publishers: []
+
+# A line of JSON on standard output for each call.
+accessLog: false
+# For the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  interval: 15s
+  labels: {}
+# A ConfigMap for Grafana's sidecar.
+grafanaDashboard:
+  enabled: false
+  labels: {grafana_dashboard: "1"}
+
 nodeSelector: {}
 tolerations: []
 affinity: {}

@@ -78,6 +78,9 @@ spec:
             - --tls-cert=/var/run/davit/tls/tls.crt
             - --tls-key=/var/run/davit/tls/tls.key
             {{- end }}
+            {{- if .Values.accessLog }}
+            - --access-log=-
+            {{- end }}
             {{- include "davit.queueArgs" . | trim | nindent 12 }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}

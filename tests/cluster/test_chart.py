@@ -1,0 +1,77 @@
+"""The chart's options. The cluster has no ingress controller, and enforces no network policy."""
+
+import json
+
+import pytest
+import yaml
+from cluster import SYSTEM, get, run
+from programs import REPOSITORY
+
+CHART = REPOSITORY / "charts/davit"
+EXTRAS = {
+    "ingress": {"enabled": True, "host": "fn.example.com", "tlsSecretName": "fn-tls"},
+    "networkPolicy": {"enabled": True, "scrapers": [{"namespaceSelector": {}}]},
+    "serviceMonitor": {"enabled": True, "labels": {"release": "prometheus"}},
+    "grafanaDashboard": {"enabled": True},
+    "nats": {"enabled": True},
+}
+
+
+def template(values, chart=CHART, check=True):
+    command = ["helm", "template", "davit", chart, "--namespace", SYSTEM, "--kube-version=1.31.0"]
+    return run(*command, "--values=-", stdin=json.dumps(values), check=check)
+
+
+def rendered(values, chart=CHART):
+    objects = filter(None, yaml.safe_load_all(template(values, chart).stdout))
+    return {(each["kind"], each["metadata"]["name"]): each for each in objects}
+
+
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [
+        ({"nodeSelektor": {"disk": "ssd"}}, "nodeSelektor"),
+        ({"nats": {"enable": True}}, "enable"),
+        ({"replicas": "two"}, "replicas"),
+        ({"kinds": ["knative"]}, "kinds"),
+        ({"ingress": {"enabled": True}}, "ingress.host"),
+    ],
+)
+def test_a_wrong_value_is_refused_by_name(values, named):
+    result = template(values, check=False)
+    assert result.returncode != 0
+    assert named in result.stderr
+
+
+def test_the_archive_renders_as_the_folder_does(tmp_path):
+    archive = run(REPOSITORY / "tools/package", tmp_path).stdout.split()[1]
+    values = EXTRAS | {"auth": {"generate": False}}
+    assert rendered(values, archive) == rendered(values)
+
+
+def test_the_extras_are_valid_and_select_the_gateways(installed):
+    plain, objects = rendered({}), rendered(EXTRAS)
+    extras = {key: each for key, each in objects.items() if key not in plain}
+    monitor = extras.pop(("ServiceMonitor", "davit"))
+    stdin = yaml.safe_dump_all(extras.values())
+    run("kubectl", "apply", "--dry-run=server", "--validate=strict", "-f", "-", stdin=stdin)
+
+    def selected(kind, labels):
+        pool = [each for key, each in objects.items() if key[0] == kind]
+        return [
+            each["metadata"]["name"]
+            for each in (get("pods", ns=SYSTEM) if kind == "Pod" else pool)
+            if labels.items() <= each["metadata"]["labels"].items()
+        ]
+
+    assert selected("Service", monitor["spec"]["selector"]["matchLabels"]) == ["davit-metrics"]
+    policy = extras["NetworkPolicy", "davit"]["spec"]
+    gateways = selected("Pod", {"app.kubernetes.io/name": "davit"})
+    assert len(gateways) == 2
+    assert selected("Pod", extras["Service", "davit-metrics"]["spec"]["selector"]) == gateways
+    assert selected("Pod", policy["podSelector"]["matchLabels"]) == gateways
+    assert all(rule["from"] for rule in policy["ingress"]), "an empty list would let all in"
+    paths = extras["Ingress", "davit"]["spec"]["rules"][0]["http"]["paths"]
+    assert [each["path"] for each in paths] == ["/function", "/async-function"]
+    dashboard = extras["ConfigMap", "davit-grafana"]["data"]["davit.json"]
+    assert dashboard == (CHART / "grafana.json").read_text()
