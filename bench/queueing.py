@@ -38,7 +38,7 @@ def fill(server, gateway, script, options):
         if "Non-2xx" in report:
             sys.exit(f"calls were refused:\n{report}")
         rate = float(re.search(r"Requests/sec:\s+(\S+)", report)[1])
-        slowest = re.search(r"99%\s+(\S+)", report)[1]
+        slowest = re.search(r"\s99%\s+(\S+)", report)[1]
         depth = gateway.api("GET", "queue").json()[0]["depth"]
         print(f"{depth:>10} {rate:>9.0f} {slowest:>9} {resident_mib(server.process.pid):>6.1f}")
 

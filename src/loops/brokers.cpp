@@ -71,9 +71,11 @@ std::vector<Subscription> Brokers::subscriptions(const Key& function, const Stri
       all.push_back({function, std::string(halves.before), std::string(halves.after)});
       continue;
     }
+    const std::size_t before = all.size();
     if (!kafka.url.empty()) all.push_back({function, "kafka", topic});
     if (nats) all.push_back({function, "nats", topic});
     if (!mqtt.url.empty()) all.push_back({function, "mqtt", topic});
+    if (all.size() == before) all.push_back({function, "none", topic});  // So that it is told of.
   }
   return all;
 }
@@ -85,8 +87,8 @@ Result<std::unique_ptr<routes::Source>> Brokers::open(const Subscription& subscr
   if (broker == "mqtt" && !mqtt.url.empty()) {
     return routes::make_mqtt_source(mqtt, subscription.topic, durable_name(subscription));
   }
-  return fail(Fault::unsupported, "there is no such broker; start Davit with --{}-{}", broker,
-              broker == "kafka" ? "brokers" : "url");
+  return fail(Fault::unsupported,
+              "Davit lacks its broker; give --kafka-brokers, --nats-url or --mqtt-url");
 }
 
 Envelope envelope_of(const Subscription& subscription, const routes::Message& message) {

@@ -10,7 +10,7 @@ namespace davit::loops {
 /// One function's interest in one topic of one broker.
 struct Subscription {
   Key function;
-  std::string broker;  // kafka, nats or mqtt.
+  std::string broker;  // kafka, nats, mqtt or none.
   std::string topic;
   auto operator<=>(const Subscription&) const = default;
 };

@@ -60,8 +60,8 @@ void Triggers::start(const Subscription& subscription, const Events& events, Tim
     trigger.trouble = source.error().message;
   }
   if (trigger.trouble.empty()) return;
-  log::warn("{}: its {} trigger {} cannot run: {}", to_string(subscription.function),
-            subscription.broker, quote(subscription.topic), trigger.trouble);
+  log::warn("{}: its trigger {} cannot run: {}", to_string(subscription.function),
+            quote(subscription.topic), trigger.trouble);
 }
 
 Task<routes::Outcome<>> Triggers::deliver(const Subscription* subscription, Trigger* trigger,

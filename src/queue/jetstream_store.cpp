@@ -45,6 +45,7 @@ class JetStreamStore final : public Store {
 
   Task<Result<>> add(const Call& call, std::string once) override {
     std::string record = encode(call);
+    co_await client_.settle();
     if (const std::size_t limit = client_.max_payload();
         limit > 0 && record.size() + headroom > limit) {
       co_return fail(Fault::too_large, "the call does not fit in NATS's max_payload of {}",

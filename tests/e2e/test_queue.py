@@ -274,6 +274,28 @@ def test_while_nats_is_away_calls_are_refused(run_broker, start_up, listen):
     assert function.wait_for(1).body == b"back"
 
 
+@pytest.mark.slow
+def test_a_nats_cluster_keeps_the_queue_when_a_server_dies(run_broker, start_up, listen):
+    ports, function = free_ports(3), listen()
+    routes = ", ".join(f'"nats://127.0.0.1:{port}"' for port in ports)
+    member = 'server_name: n{0}\ncluster {{ name: c, listen: "127.0.0.1:{0}", routes: [{1}] }}'
+    servers = [run_broker(Nats, settings=member.format(port, routes)) for port in ports]
+    urls = ",".join(server.flags[1] for server in servers)
+    gateway = start_up("--nats-url", urls, "--nats-replicas", 3).gateway
+    deploy(gateway, "work", function)
+    for turn, server in enumerate(servers):
+        function.gate.clear()
+        function.hold()
+        for number in range(turn * 100, turn * 100 + 100):
+            eventually(lambda body=str(number): submit(gateway, "work", body), 60)
+        server.process.kill()
+        server.process.wait()
+        function.gate.set()
+        becomes(lambda: set(map(int, function.bodies())), set(range(turn * 100 + 100)), 90)
+        server.start()
+    becomes(lambda: depths(gateway), {}, 90)
+
+
 def test_format_1_is_read(nats, up_on_store, listen, tmp_path):
     server, function = up_on_store(), listen()
     deploy(server.gateway, "work", function)

@@ -58,6 +58,12 @@ def test_a_schedule_that_comes_back_is_owed_nothing(start_up, listen, tmp_path):
     stays(lambda: function.heard, [], 1)
 
 
+def test_a_topic_with_no_broker_is_told_of(start_up, listen):
+    server = start_up()
+    deploy(server.gateway, "work", listen(), {"topic": "orders"})
+    server.says('its trigger "orders" cannot run: .*--mqtt-url')
+
+
 def test_a_schedule_that_cannot_be_read_is_refused(gateway):
     for annotations, cause in [
         ({"schedule": "61 * * * *"}, "61"),

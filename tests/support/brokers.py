@@ -1,16 +1,20 @@
 """Debian's NATS and Mosquitto on loopback, and just enough of a client to publish to each."""
 
 import json
+import os
 import socket
 import ssl
 import struct
 import subprocess
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 from ports import free_ports, listens
 from waiting import eventually
 
 USER, PASSWORD = "davit", "only {{for}} tests"
+NATS_SERVER = os.environ.get("DAVIT_TEST_NATS_SERVER", "/usr/sbin/nats-server")
 
 
 class Broker:
@@ -20,8 +24,7 @@ class Broker:
     """
 
     def __init__(self, folder, name, schemes, secure):
-        self.folder = folder / name
-        self.folder.mkdir()
+        self.folder = Path(tempfile.mkdtemp(prefix=name, dir=folder))
         self.secure = secure
         [self.port] = free_ports(1)
         self.certificate, self.key = self.folder / "certificate.pem", self.folder / "key.pem"
@@ -69,7 +72,7 @@ class Nats(Broker):
             settings += f'authorization {{ user: {USER}, password: "{PASSWORD}" }}\n'
             settings += f'tls {{ cert_file: "{self.certificate}", key_file: "{self.key}" }}\n'
         (self.folder / "settings").write_text(settings)
-        self.command = ["/usr/sbin/nats-server", "-c", self.folder / "settings"]
+        self.command = [NATS_SERVER, "-c", self.folder / "settings"]
 
     @contextmanager
     def _connection(self):
