@@ -296,6 +296,14 @@ def test_a_nats_cluster_keeps_the_queue_when_a_server_dies(run_broker, start_up,
     becomes(lambda: depths(gateway), {}, 90)
 
 
+def test_stopping_in_the_middle_of_a_handshake_is_clean(run_broker, start_up):
+    nats = run_broker(Nats, secure=True)
+    for _ in range(10):
+        server = start_up(*nats.flags)
+        server.process.terminate()
+        assert server.process.wait(30) == 0, server.log()
+
+
 def test_format_1_is_read(nats, up_on_store, listen, tmp_path):
     server, function = up_on_store(), listen()
     deploy(server.gateway, "work", function)

@@ -1,5 +1,6 @@
 #include "cli/server/platform.hpp"
 
+#include <openssl/crypto.h>
 #include <sched.h>
 
 #include <cstdlib>
@@ -173,6 +174,8 @@ Task<> Platform::serve_metrics(http::Exchange& exchange) {
 }
 
 void become_server() {
+  // A broker's library may still be in a handshake when the program ends.
+  ::OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   net::take_over_signals();
   net::raise_descriptor_limit();
 }

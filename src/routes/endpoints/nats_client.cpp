@@ -2,6 +2,7 @@
 
 #include <nats/nats.h>
 
+#include <deque>
 #include <mutex>
 
 #include "base/crypto.hpp"
@@ -135,10 +136,22 @@ NatsClient::NatsClient(BrokerAccess access) : access_(std::move(access)) {
   connector_.start(stay_connected());
 }
 
+NatsClient::~NatsClient() {
+  connector_.cancel();
+  attempt_.wait_for(patience);
+  connection_.reset();
+  nats_CloseAndWait(patience / 1ms);
+}
+
 Task<> NatsClient::stay_connected() {
   for (Backoff backoff(100ms, 2s);; co_await sleep_for(backoff.next())) {
     const auto made = std::make_shared<Result<Connection>>();
-    co_await on_own_thread([made, access = access_] { *made = connect(access); });
+    std::promise<void> ended;
+    attempt_ = ended.get_future();
+    co_await on_own_thread([made, access = access_, end = std::move(ended)]() mutable {
+      *made = connect(access);
+      end.set_value_at_thread_exit();
+    });
     tried_.notify_all();
     if (!*made) {
       const std::string& why = made->error().message;

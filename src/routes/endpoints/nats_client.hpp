@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <future>
 
 #include "base/json.hpp"
 #include "net/sync.hpp"
@@ -45,6 +45,9 @@ class NatsInbox {
 class NatsClient {
  public:
   explicit NatsClient(BrokerAccess access);
+  /// Waits for libnats's threads, which would crash a program that ended under them. So a process
+  /// has one client at a time.
+  ~NatsClient();
 
   /// Waits until the first try to connect has ended, well or not.
   Task<> settle();
@@ -63,6 +66,7 @@ class NatsClient {
   BrokerAccess access_;
   std::shared_ptr<__natsConnection> connection_;
   std::string trouble_;
+  std::future<void> attempt_;  // The latest to connect.
   Condition tried_;
   Job connector_;
 };
