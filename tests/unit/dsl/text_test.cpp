@@ -77,7 +77,7 @@ RC_GTEST_PROP(Simple, AnyTextIsRunOrRefusedWithAReason, ()) {
        {parse_simple(text), parse_predicate(text), parse_simple_function(text)}) {
     const auto result = parsed ? routes::Evaluator(none).value(*parsed, exchange)
                                : routes::raise("refused", "{}", parsed.error().message);
-    RC_ASSERT(result || !result.error().message.empty());
+    if (!result) RC_ASSERT(!result.error().message.empty());
   }
 }
 
