@@ -47,6 +47,10 @@ class Origins {
     profiles_ = select_profiles(snapshot.profiles, *workload, own).value_or(profiles_);
   }
 
+  bool has_profile(std::string_view name) const {
+    return std::ranges::count(profiles_, name, &Profile::name) > 0;
+  }
+
   std::string name(const Constraint& rule) const {
     const auto is_same = [&](const Constraint& other) {
       return to_expression(other) == to_expression(rule);
@@ -186,6 +190,10 @@ std::string listed(const Strings& names) {
                        names.size() - most);
   return fmt::format("{} and {}", join(std::span(names).first(names.size() - 1), ", "),
                      names.back());
+}
+
+bool uses_profile(View set, std::string_view name, const Snapshot& snapshot) {
+  return Origins(set, snapshot).has_profile(name);
 }
 
 }  // namespace davit::diagnosis

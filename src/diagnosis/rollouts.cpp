@@ -1,6 +1,7 @@
 #include "diagnosis/rollouts.hpp"
 
 #include "diagnosis/managers.hpp"
+#include "diagnosis/placement.hpp"
 #include "runtime/kubernetes/cluster.hpp"
 
 namespace davit::diagnosis {
@@ -22,25 +23,27 @@ Json template_of(View revision) {
   return pod;
 }
 
-/// The last edit to one of `sources` that can have caused a rollout at `time`.
+/// The last edit to one of `sources` that can have caused a rollout at `time`. Edits within one
+/// second cannot be put in order, so all of those are told.
 std::string last_edit(const std::vector<View>& sources, std::string_view time) {
   const Timestamp rolled = parse_timestamp(time).value_or(Timestamp());
   Timestamp latest = rolled - time_to_act;
-  std::string told;
+  std::set<std::string> told;
   for (const View source : sources) {
     for (const auto& path :
          {std::vector<Change::Step>{{"spec"}}, {{"metadata"}, {"annotations"}}}) {
       for (const Writer& writer : writers_of(source, path)) {
         const Timestamp edited = parse_timestamp(writer.time).value_or(Timestamp());
         if (writer.through_scale || edited < latest || edited > rolled) continue;
-        latest = edited;
-        told = writer.name == kube::field_manager
-                   ? fmt::format("a deploy through Davit's API changed the {}", title_of(source))
-                   : fmt::format("{} edited the {}", writer.name, title_of(source));
+        if (std::exchange(latest, edited) < edited) told.clear();
+        told.insert(
+            writer.name == kube::field_manager
+                ? fmt::format("a deploy through Davit's API changed the {}", title_of(source))
+                : fmt::format("{} edited the {}", writer.name, title_of(source)));
       }
     }
   }
-  return told;
+  return join(Strings(told.begin(), told.end()), ", or ");
 }
 
 }  // namespace
@@ -72,8 +75,9 @@ std::string cause_of(const Rollout& latest, View set, const Snapshot& snapshot) 
     return fmt::format("{} edited the {}", writers.back().name, set["kind"].text());
   }
   std::vector<View> sources;
-  std::ranges::transform(snapshot.all(kubernetes::profile_resource), std::back_inserter(sources),
-                         kube::view_of);
+  for (const kube::Object& profile : snapshot.all(kubernetes::profile_resource)) {
+    if (uses_profile(set, kube::key_of(*profile).name, snapshot)) sources.emplace_back(*profile);
+  }
   View top = snapshot.owner_of(set);
   if (snapshot.owner_of(top).exists()) top = snapshot.owner_of(top);
   sources.push_back(top);

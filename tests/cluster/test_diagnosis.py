@@ -114,8 +114,13 @@ def test_a_rollout_is_traced_to_its_field_and_to_who_edited_what():
     )
     assert "-secret" not in told
 
-    as_manager("platform-team", profile("shared", dnsPolicy="Default"))
-    explained("rolled", "platform-team edited the Profile openfaas/shared", "spec.dnsPolicy went")
+    as_manager(
+        "platform-team",
+        profile("unused", dnsPolicy="Default"),
+        profile("shared", dnsPolicy="Default"),
+    )
+    told = explained("rolled", "platform-team edited the Profile openfaas/shared", "dnsPolicy went")
+    assert "unused" not in told
     kubectl("rollout", "restart", "deployment/rolled")
     explained("rolled", "kubectl-rollout edited the Deployment", "restartedAt")
     assert replica_sets("rolled") == 4
