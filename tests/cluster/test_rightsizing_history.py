@@ -194,7 +194,7 @@ def test_a_history_of_a_later_version_is_left_as_it_is(ns, start):
 
 
 def test_a_server_without_the_rights_says_so_and_serves_functions(serve):
-    names = [f"clusterrolebinding/davit-{SYSTEM}-{part}" for part in ("sizing", "mesh")]
+    names = [f"clusterrolebinding/davit-{SYSTEM}-{part}" for part in ("sizing", "mesh", "camel")]
     subjects = get(names[0])["subjects"]
     run("kubectl", "patch", *names, "-p", json.dumps({"subjects": []}))
     try:

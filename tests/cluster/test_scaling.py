@@ -105,7 +105,7 @@ def test_learned_history_outlives_its_leader(gateway):
     with Callers(gateway, "learner", threads=1, pause=0.2):
         becomes(lambda: count("learner"), 2)
     kubectl("delete", "pod", install.leader_name(), ns=SYSTEM)
-    [part] = get("configmaps", "-l", "davit.dev/history", ns=SYSTEM)
+    [part] = get("configmaps", "-l", "davit.dev/history=keep-alive", ns=SYSTEM)
     assert name_of(part).startswith("davit-history-")
     assert list(part["data"]) == ["learner.openfaas-fn"]
     install.await_gateways()
