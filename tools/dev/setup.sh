@@ -5,6 +5,9 @@ readonly VENV=build/venv
 # shellcheck disable=SC2034  # Used by ./dev.
 readonly CLUSTER_BIN=${TESTCLUSTER_TOOLS:-/opt/k8s}/bin
 readonly OLDEST_CLANG=19 PREFERRED_CLANG=22
+readonly LIBRARIES=(libboost1.81-dev libssl-dev libyaml-dev libfmt-dev libspdlog-dev libcli11-dev
+  libsqlite3-dev libpcre2-dev zlib1g-dev libcctz-dev libjq-dev librdkafka-dev libnats-dev
+  libmosquitto-dev)
 CLANG=""
 
 step() { echo "==> $* [${SECONDS}s]" >&2; }
@@ -63,9 +66,16 @@ choose_clang() {
 need_compiler() {
   [[ -z $CLANG ]] || return 0
   choose_clang
-  need_packages mold ccache ninja-build cmake libboost1.81-dev libssl-dev libyaml-dev libfmt-dev \
-    libspdlog-dev libcli11-dev libsqlite3-dev libpcre2-dev zlib1g-dev libcctz-dev libjq-dev \
-    librdkafka-dev libnats-dev libmosquitto-dev tzdata
+  need_packages mold ccache ninja-build cmake tzdata "${LIBRARIES[@]}"
+}
+
+need_arm64_libraries() {
+  local root=build/arm64-root
+  [[ $(cat $root/packages 2>/dev/null) != "${LIBRARIES[*]}" ]] || return 0
+  step "Unpacking Debian's arm64 libraries into $root"
+  rm -rf $root
+  tools/sysroot arm64 $root libstdc++-12-dev "${LIBRARIES[@]}"
+  echo "${LIBRARIES[*]}" >$root/packages
 }
 
 need_test_libraries() {
