@@ -6,6 +6,7 @@
 #include "cli/client/commands.hpp"
 #include "cli/client/rest_client.hpp"
 #include "cli/terminal.hpp"
+#include "net/http/token.hpp"
 
 namespace davit::cli {
 namespace {
@@ -25,18 +26,12 @@ struct InvokeOptions {
   bool async = false;
 };
 
-bool is_token(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, [](char c) {
-    return is_alphanumeric(c) || std::string_view("!#$%&'*+-.^_`|~").contains(c);
-  });
-}
-
 Result<http::Headers> headers_of(const InvokeOptions& options) {
   http::Headers headers;
   for (const std::string_view header : options.headers) {
     const std::size_t separator = header.find_first_of(":=");
     const std::string_view name = trim(header.substr(0, separator));
-    if (separator == std::string_view::npos || !is_token(name)) {
+    if (separator == std::string_view::npos || !http::is_token(name)) {
       return fail(Fault::invalid, "--header takes \"Name: value\" or Name=value");
     }
     for (const auto* own : {"Host", "Content-Length", "Transfer-Encoding"}) {
@@ -65,11 +60,11 @@ Result<std::string> path_and_query(const InvokeOptions& options) {
 }
 
 Result<http::Request> request_of(const InvokeOptions& options, const Key& function) {
-  if (!is_token(options.method)) {
+  if (!http::is_token(options.method)) {
     return fail(Fault::invalid, "{} is not a method", quote(options.method));
   }
   if (options.key.empty() ? !options.signature_header.empty()
-                          : !is_token(options.signature_header)) {
+                          : !http::is_token(options.signature_header)) {
     return fail(Fault::invalid, "--sign, with the name of a header, and --key go together");
   }
   TRY_LET(headers, headers_of(options));

@@ -1,16 +1,10 @@
 #include "routes/endpoints/http_headers.hpp"
 
+#include "net/http/token.hpp"
 #include "net/http/url.hpp"
 
 namespace davit::routes {
 namespace {
-
-/// A query parameter may have given a header any name at all.
-bool is_token(std::string_view name) {
-  return !name.empty() && std::ranges::all_of(name, [](char c) {
-    return is_alphanumeric(c) || std::string_view("!#$%&'*+-.^_`|~").contains(c);
-  });
-}
 
 bool is_for_one_hop(std::string_view name) {
   return is_one_of(lowercase(name), {"cache-control", "connection", "content-length", "date",
@@ -41,7 +35,8 @@ void add_incoming(dsl::Fields& headers, std::string_view name, std::string_view 
 http::Headers outgoing(const dsl::Fields& headers) {
   http::Headers sent;
   for (const auto& [name, value] : headers) {
-    if (value.is_null() || is_camel_header(name) || !is_token(name) || is_for_one_hop(name))
+    // A query parameter may have given a header any name at all.
+    if (value.is_null() || is_camel_header(name) || !http::is_token(name) || is_for_one_hop(name))
       continue;
     for (const Json& item : View(value.json).items()) sent.add(name, Value(item).text());
     if (!value.json.is_array()) sent.add(name, value.text());
