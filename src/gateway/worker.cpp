@@ -92,13 +92,11 @@ std::shared_ptr<Lane> Worker::find_lane(std::string_view function) {
   return found != lanes_.end() ? found->second : nullptr;
 }
 
-Task<> Worker::refuse(http::Exchange& exchange, std::string function, int status,
-                      std::string why) const {
-  const Stamp stamp(exchange.request());
-  http::Response refusal = stamp.refusal(status, why);
-  if (status == 405) refusal.headers.add("Allow", "GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS");
+Task<> Worker::refuse(http::Exchange& exchange, std::string function,
+                      http::Response refusal) const {
+  const std::string call_id(refusal.headers["X-Call-Id"]);
   co_await exchange.respond(std::move(refusal));
-  if (const auto& log = surroundings_.access_log) log->write(exchange, {stamp.id(), function});
+  if (const auto& log = surroundings_.access_log) log->write(exchange, {call_id, function});
 }
 
 Task<> Worker::handle(http::Exchange& exchange) {
@@ -112,12 +110,14 @@ Task<> Worker::handle(http::Exchange& exchange) {
   }
   auto lane = find_lane(target->function);
   if (!lane) {
-    co_return co_await refuse(exchange, lookup_key_, 404,
-                              "there is no function " + quote(lookup_key_));
+    auto refusal = Stamp(request).refusal(404, "there is no function " + quote(lookup_key_));
+    co_return co_await refuse(exchange, lookup_key_, std::move(refusal));
   }
   if (!is_served(request.method)) {
-    co_return co_await refuse(exchange, lookup_key_, 405,
-                              "a function cannot be called with " + quote(request.method));
+    auto refusal =
+        Stamp(request).refusal(405, "a function cannot be called with " + quote(request.method));
+    refusal.headers.add("Allow", "GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS");
+    co_return co_await refuse(exchange, lookup_key_, std::move(refusal));
   }
   if (lane->route().live->traffic.max_inflight > 0 && neighbours_.limiter != &server_) {
     co_return exchange.hand_to(*neighbours_.limiter);

@@ -40,7 +40,7 @@ class Worker {
   Task<> run();
   Task<> await_halt();
   Task<> handle(http::Exchange& exchange);
-  Task<> refuse(http::Exchange& exchange, std::string function, int status, std::string why) const;
+  Task<> refuse(http::Exchange& exchange, std::string function, http::Response refusal) const;
   std::shared_ptr<Lane> find_lane(std::string_view function);
 
   const Surroundings& surroundings_;
