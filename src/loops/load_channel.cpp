@@ -93,8 +93,9 @@ Strings LoadChannel::signatures(std::string_view body) const {
 }
 
 bool LoadChannel::is_from_a_gateway(std::string_view signature) const {
-  return std::ranges::any_of(signatures(""), [&](std::string_view own) {
-    return secrets_equal(cut(signature, ".").before, cut(own, ".").before);
+  const Strings passwords = credentials_.recent_passwords(Clock::now());
+  return std::ranges::any_of(passwords, [&](const std::string& password) {
+    return secrets_equal(cut(signature, ".").before, hmac_sha256_hex(password, path));
   });
 }
 

@@ -54,7 +54,9 @@ Task<std::vector<Key>> Watch::deploy_changes() {
   for (auto& [function, workload] : inputs.functions) {
     // An Integration works in the state folder, and its command names its version already.
     if (!function.work_dir.starts_with(files_.integrations_folder().string())) {
-      stamps_.try_emplace(function.work_dir, stamp_of(function.work_dir, true));
+      if (!stamps_.contains(function.work_dir)) {
+        stamps_[function.work_dir] = stamp_of(function.work_dir, true);
+      }
       function.environment["davit_code_version"] =
           fmt::format("{:016x}", stamp_of(function.work_dir, false));
     }
