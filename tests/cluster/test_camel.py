@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import socket
 from pathlib import Path
 
 import install
@@ -74,6 +75,11 @@ class Service:
     def connect(self):
         return http.client.HTTPConnection(self.host, self.port, timeout=30)
 
+    def accepts(self):
+        """A node opens the port a moment after the pods are ready."""
+        with socket.socket() as probe:
+            return probe.connect_ex((self.host, self.port)) == 0
+
 
 @pytest.mark.testcluster
 def test_an_edit_loses_no_call_and_leaves_only_its_own_files():
@@ -84,8 +90,9 @@ def test_an_edit_loses_no_call_and_leaves_only_its_own_files():
 
     apply(version('{"host": "old", "pid": 1}'))
     await_ready("it")
-    eventually(lambda: ask("it", "/function/it"))
-    with Callers(Service("it"), "it") as callers:
+    service = Service("it")
+    eventually(service.accepts)
+    with Callers(service, "it") as callers:
         callers.await_more(8)
         apply(version('{"host": "new", "pid": 1}'))
         await_ready("it")

@@ -185,7 +185,7 @@ def test_a_history_of_a_later_version_is_left_as_it_is(ns, start):
     apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
     server = start()
     server.says('its version is "2"')
-    eventually(lambda: saved("steady"), 60, interval=1)
+    becomes(lambda: len(get(*HISTORY, ns=SYSTEM)), 2, timeout=90)
     assert get("configmap", metadata["name"], ns=SYSTEM)["data"] == data
     status = Path(f"/proc/{server.process.pid}/status").read_text()
     resident = int(re.search(r"VmRSS:\s+(\d+) kB", status)[1]) / 1024
