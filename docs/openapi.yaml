@@ -132,6 +132,19 @@ paths:
         "200": {description: Done}
         default: {$ref: "#/components/responses/failure"}
 
+  /system/explain:
+    get:
+      summary: Say why a workload's pods wait, why they restarted, and why there are so many
+      parameters:
+        - {name: name, in: query, required: true, description: NAME or KIND/NAME, schema: {type: string}}
+        - $ref: "#/components/parameters/namespace"
+      responses:
+        "200":
+          description: The answers
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Answer"}}}
+        default: {$ref: "#/components/responses/failure"}
+
   /system/logs:
     get:
       summary: Stream a function's logs
@@ -329,6 +342,14 @@ components:
               weight: {type: integer}
               pool: {type: string}
               node: {type: string}
+    Answer:
+      type: object
+      required: [subject, topic, sentence, details]
+      properties:
+        subject: {type: string}
+        topic: {enum: [Status, Pending, Failing, Restarted, Size, Advice]}
+        sentence: {type: string}
+        details: {type: array, items: {type: string}}
     LogLine:
       type: object
       required: [name, namespace, instance, timestamp, text]

@@ -127,6 +127,16 @@ auth:
 # A kubernetes.io/tls Secret. With it, the gateway serves HTTPS.
 tlsSecretName: ""
 
+dashboard:
+  # With it, Davit may read the logs of pods wherever it serves Function Mesh or Camel K.
+  enabled: true
+  serviceType: ClusterIP
+  # Where the gateway's /ui/ leads. Empty is port 8081 of the host that the browser asked for.
+  url: ""
+  # Holds `password` for the user viewer, who may only look. Empty makes davit-viewer, if
+  # auth.generate is on.
+  viewerSecretName: ""
+
 service:
   name: gateway
   type: ClusterIP
@@ -148,6 +158,8 @@ networkPolicy:
   enabled: false
   # Who else may, such as an ingress controller.
   callers: []
+  # Who may open the dashboard.
+  viewers: []
   # Who may read the metrics.
   scrapers: []
   # Who else may reach the chart's NATS.

@@ -1,4 +1,5 @@
 #include "api/routes.hpp"
+#include "diagnosis/inspector.hpp"
 
 namespace davit::api {
 namespace {
@@ -75,6 +76,14 @@ Reply remove_function(Request& request) {
   CO_TRY_LET(key, co_await function_key(request, request.field("functionName").required_text()));
   CO_TRY(co_await request.runtime().remove(key));
   co_return accepted();
+}
+
+Reply explain_workload(Request& request) {
+  const std::string name(lookup(request.query, "name"));
+  if (name.empty()) co_return fail(Fault::invalid, "name: is required");
+  CO_TRY_LET(ns, co_await request.admitted_namespace());
+  CO_TRY_LET(answers, co_await request.backend.inspector.explain({ns, name}));
+  co_return json_reply(to_json(answers));
 }
 
 }  // namespace davit::api

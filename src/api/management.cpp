@@ -2,17 +2,14 @@
 
 #include <sys/utsname.h>
 
+#include "api/router.hpp"
 #include "api/routes.hpp"
-#include "base/log.hpp"
 #include "base/on_exit.hpp"
 #include "base/version.hpp"
 #include "queue/queue.hpp"
 
 namespace davit::api {
 namespace {
-
-constexpr std::size_t max_body_bytes = std::size_t{4} << 20U;
-constexpr Duration patience_with_body = 30s;
 
 Reply tell_version(Request& request) {
   utsname system{};
@@ -25,17 +22,6 @@ Reply tell_version(Request& request) {
       {"provider", provider}, {"version", build}, {"arch", std::string_view(system.machine)}});
 }
 
-struct Route {
-  std::string_view method;
-  std::string_view path;  // One that ends in a slash is followed by a name.
-  Reply (*handler)(Request&);
-
-  bool takes_name() const { return path.ends_with('/'); }
-  bool matches(std::string_view given) const {
-    return takes_name() ? given.starts_with(path) : given == path;
-  }
-};
-
 constexpr auto routes = std::to_array<Route>({
     {"GET", "/system/functions", list_functions},
     {"POST", "/system/functions", create_function},
@@ -45,6 +31,7 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/system/scale-function/", scale_function},
     {"POST", "/system/alert", scale_on_alert},
     {"GET", "/system/info", tell_version},
+    {"GET", "/system/explain", explain_workload},
     {"GET", "/system/logs", nullptr},  // It streams.
     {"GET", "/system/queue", list_queues},
     {"GET", "/system/queue/dead", list_dead_letters},
@@ -61,17 +48,6 @@ constexpr auto routes = std::to_array<Route>({
     {"DELETE", "/system/namespace/", remove_namespace},
 });
 
-http::Response no_route(std::string_view path) {
-  Strings allowed;
-  for (const Route& route : routes) {
-    if (route.matches(path)) allowed.emplace_back(route.method);
-  }
-  if (allowed.empty()) return http::text_response(404, "there is no such route");
-  http::Response response = http::text_response(405, "use " + join(allowed, " or "));
-  response.headers.add("Allow", join(allowed, ", "));
-  return response;
-}
-
 /// Functions serve pages from this origin, and a browser would lend them the password.
 bool is_from_browser(const http::Headers& headers) {
   const std::string_view agent = headers["User-Agent"];
@@ -79,39 +55,15 @@ bool is_from_browser(const http::Headers& headers) {
          (agent.starts_with("Mozilla/") && !agent.contains("PowerShell"));
 }
 
-Task<Result<std::string>> read_body(http::Exchange& exchange) {
-  return exchange.body().read_all(max_body_bytes, after(patience_with_body));
-}
-
-Reply answer(const Route& route, Request& request, http::Exchange& exchange) {
-  CO_TRY_LET(text, co_await read_body(exchange));
-  CO_TRY_LET(body, parse_body(text));
-  request.body = std::move(body);
-  co_return co_await route.handler(request);
-}
-
-/// Names what was to change, and nothing else of the body, which may hold secrets.
-void audit(const Route& route, const Request& request, const http::Exchange& exchange,
-           std::string_view user) {
-  const View body = request.body;
-  std::string_view name = request.name;
-  for (const auto* key : {"service", "functionName", "name"}) {
-    if (name.empty()) name = body[key].text();
+http::Response way_to_dashboard(const DashboardAddress& dashboard, const http::Head& head) {
+  std::string url = dashboard.url;
+  if (url.empty() && dashboard.port != 0) {
+    const auto asked = http::parse_url(fmt::format("http://{}", head.headers["Host"]));
+    const net::Address address{asked ? asked->address.host : "127.0.0.1", dashboard.port};
+    url = fmt::format("{}://{}/", dashboard.tls ? "https" : "http", to_string(address));
   }
-  std::string_view ns = lookup(request.query, "namespace");
-  if (ns.empty()) ns = body["namespace"].text();
-  JsonObject line{{"user", user},
-                  {"caller", exchange.peer_ip()},
-                  {"method", route.method},
-                  {"route", route.path},
-                  {"status", exchange.status()}};
-  set_unless_empty(line, "name", Json(mend_utf8(name.substr(0, 253))));
-  set_unless_empty(line, "namespace", Json(mend_utf8(ns.substr(0, 253))));
-  log::info("audit: {}", to_string(Json(std::move(line))));
-}
-
-Task<> respond(http::Exchange& exchange, Result<http::Response> reply) {
-  return exchange.respond(reply ? std::move(*reply) : http::error_response(reply.error()));
+  if (url.empty()) return http::text_response(404, "the dashboard is off; --ui-listen turns it on");
+  return {302, {{"Location", url}}};
 }
 
 }  // namespace
@@ -126,7 +78,7 @@ Task<> Management::handle(http::Exchange& exchange) {
     co_await exchange.respond(http::text_response(403, "a callback may only call a function"));
   } else if (head.path() == loops::LoadChannel::path &&
              head.headers.find(loops::LoadChannel::signature_header)) {
-    co_await respond(exchange, co_await take_load_report(exchange));
+    co_await exchange.respond(to_response(co_await take_load_report(exchange)));
   } else if (auto refusal = refuse(head)) {
     co_await exchange.respond(std::move(*refusal));
   } else {
@@ -137,6 +89,7 @@ Task<> Management::handle(http::Exchange& exchange) {
 std::optional<http::Response> Management::refuse(const http::Head& head) const {
   const std::string_view path = head.path();
   if (path == "/") return http::Response{301, {{"Location", "/ui/"}}};
+  if (path == "/ui" || path == "/ui/") return way_to_dashboard(dashboard_, head);
   if (!path.starts_with("/system/")) {
     return http::text_response(404, "there is nothing here; functions are at /function/NAME");
   }
@@ -152,21 +105,16 @@ std::optional<http::Response> Management::refuse(const http::Head& head) const {
 }
 
 Task<> Management::dispatch(http::Exchange& exchange) {
-  const http::Head& head = exchange.request();
-  std::string_view path = head.path();
-  if (path.ends_with('/')) path.remove_suffix(1);
-  const auto* route = std::ranges::find_if(
-      routes, [&](const Route& each) { return each.method == head.method && each.matches(path); });
-  if (route == routes.end()) co_return co_await exchange.respond(no_route(path));
+  const Route* route = find_route(routes, exchange.request());
+  if (route == nullptr) co_return co_await exchange.respond(no_route(routes, exchange.request()));
 
-  Request request{backend_, http::percent_decode(path.substr(route->path.size())).value_or(""),
-                  http::parse_query(head.query())};
+  Request request = read_request(*route, exchange.request(), backend_);
   const OnExit record([&, began = Clock::now()] {
     durations_[{route->path, route->method, exchange.status()}].record(Clock::now() - began);
-    if (route->method != "GET") audit(*route, request, exchange, credentials_.user());
+    audit(*route, request, exchange, credentials_.user());
   });
   if (route->handler == nullptr) co_return co_await send_logs(request, exchange);
-  co_await respond(exchange, co_await answer(*route, request, exchange));
+  co_await exchange.respond(co_await answer(*route, request, exchange));
 }
 
 Reply Management::take_load_report(http::Exchange& exchange) {

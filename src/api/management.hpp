@@ -6,12 +6,19 @@
 
 namespace davit::api {
 
+/// Where `/ui/` leads: to the URL, or else to that port of the host that the browser asked for.
+struct DashboardAddress {
+  std::string url;
+  std::uint16_t port = 0;
+  bool tls = false;
+};
+
 /// Answers every request to the gateway that is not a call: turns away browsers and strangers, and
 /// finds the route.
 class Management {
  public:
-  Management(Backend backend, gateway::Credentials credentials)
-      : backend_(std::move(backend)), credentials_(std::move(credentials)) {}
+  Management(Backend& backend, gateway::Credentials credentials, DashboardAddress dashboard)
+      : backend_(backend), credentials_(std::move(credentials)), dashboard_(std::move(dashboard)) {}
 
   Task<> handle(http::Exchange& exchange);
   void write_metrics(MetricsPage& page) const;
@@ -28,8 +35,9 @@ class Management {
   Task<> dispatch(http::Exchange& exchange);
   Reply take_load_report(http::Exchange& exchange);
 
-  Backend backend_;
+  Backend& backend_;
   gateway::Credentials credentials_;
+  DashboardAddress dashboard_;
   std::map<Series, Histogram> durations_;
 };
 

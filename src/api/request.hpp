@@ -5,6 +5,9 @@
 #include "net/http/exchange.hpp"
 #include "runtime/runtime.hpp"
 
+namespace davit::diagnosis {
+class Inspector;
+}
 namespace davit::queue {
 class Queue;
 }
@@ -13,8 +16,10 @@ namespace davit::api {
 
 struct Backend {
   Runtime& runtime;
+  diagnosis::Inspector& inspector;
   loops::LoadChannel& load;
   std::string default_namespace;
+  std::string gateway_url;  // This process's own.
   Condition& stopping;
   queue::Queue* queue = nullptr;
 };
@@ -26,6 +31,7 @@ struct Request {
   StringMap query;
   Json body;  // An object. Its keys are spelled as the API's, whatever case they came in.
   Problems problems;
+  bool from_viewer = false;  // Who must see no value that a workload was given, or has printed.
 
   Runtime& runtime() const { return backend.runtime; }
   Field field(std::string_view key) { return Field(body, problems)[key]; }

@@ -10,6 +10,7 @@ Reply describe_function(Request& request);
 Reply create_function(Request& request);
 Reply replace_function(Request& request);
 Reply remove_function(Request& request);
+Reply explain_workload(Request& request);
 
 Reply scale_function(Request& request);
 Reply scale_on_alert(Request& request);

@@ -36,6 +36,18 @@ std::uint64_t Histogram::count() const {
   return total;
 }
 
+Histogram::Totals Histogram::totals() const {
+  Totals now{.microseconds = total_microseconds_};
+  std::ranges::copy(buckets_, now.buckets.begin());
+  return now;
+}
+
+Histogram::Totals& Histogram::Totals::operator+=(const Totals& other) {
+  std::ranges::transform(buckets, other.buckets, buckets.begin(), std::plus());
+  microseconds += other.microseconds;
+  return *this;
+}
+
 std::string& MetricsPage::family(const Metric& metric, std::string_view type) {
   const auto found = std::ranges::find(families_, metric.name, &Family::name);
   if (found != families_.end()) return found->text;
@@ -57,16 +69,17 @@ void MetricsPage::gauge(const Metric& metric, Labels labels, double value) {
 void MetricsPage::histogram(const Metric& metric, Labels labels, const Histogram& histogram) {
   std::string& out = family(metric, "histogram");
   const std::string list = label_list(labels);
+  const Histogram::Totals totals = histogram.totals();
   std::uint64_t count = 0;
-  for (std::size_t i = 0; i < histogram.buckets_.size(); ++i) {
-    count += histogram.buckets_.at(i);
+  for (std::size_t i = 0; i < totals.buckets.size(); ++i) {
+    count += totals.buckets.at(i);
     const bool bounded = i < Histogram::bounds.size();
     out +=
         fmt::format("{}_bucket{{{}{}le=\"{}\"}} {}\n", metric.name, list, list.empty() ? "" : ",",
                     bounded ? fmt::to_string(to_seconds(Histogram::bounds.at(i))) : "+Inf", count);
   }
   out += fmt::format("{0}_sum{1} {2}\n{0}_count{1} {3}\n", metric.name, braced(list),
-                     static_cast<double>(histogram.total_microseconds_) / 1e6, count);
+                     static_cast<double>(totals.microseconds) / 1e6, count);
 }
 
 std::string MetricsPage::text() const {

@@ -18,11 +18,19 @@ class Histogram {
   static constexpr std::array<Duration, 11> bounds = {5ms,   10ms, 25ms,   50ms, 100ms, 250ms,
                                                       500ms, 1s,   2500ms, 5s,   10s};
 
+  /// What a histogram held at one time. The last bucket has no bound.
+  struct Totals {
+    std::array<std::uint64_t, bounds.size() + 1> buckets{};
+    std::int64_t microseconds = 0;
+
+    Totals& operator+=(const Totals& other);
+  };
+
   void record(Duration duration);
   std::uint64_t count() const;
+  Totals totals() const;
 
  private:
-  friend class MetricsPage;
   std::array<std::atomic<std::uint64_t>, bounds.size() + 1> buckets_{};
   std::atomic<std::int64_t> total_microseconds_ = 0;
 };

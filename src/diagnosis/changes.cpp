@@ -105,8 +105,8 @@ bool may_be_secret(const Change& change) {
       lowercase(davit::to_string(change.before) + davit::to_string(change.after));
   const std::string path = lowercase(to_string(change.path));
   const bool is_free_text = path.ends_with(".value") || path.contains("annotations.") ||
-                            path.starts_with("data.") || path.ends_with("args") ||
-                            path.ends_with("command");
+                            path.starts_with("data.") || path.starts_with("env") ||
+                            path.ends_with("args") || path.ends_with("command");
   const auto is_mentioned = [&](const char* word) {
     return path.contains(word) || values.contains(word);
   };

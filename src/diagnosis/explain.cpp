@@ -3,6 +3,7 @@
 #include "diagnosis/counts.hpp"
 #include "diagnosis/placement.hpp"
 #include "diagnosis/rollouts.hpp"
+#include "runtime/kubernetes/cluster.hpp"
 
 namespace davit::diagnosis {
 namespace {
@@ -13,7 +14,7 @@ class Explainer {
  public:
   explicit Explainer(const Snapshot& snapshot) : snapshot_(snapshot) {}
 
-  void explain(View object, int depth = 0) {
+  void explain(View object) {
     subject_ = title_of(object);
     const std::string_view kind = object["kind"].text();
     if (is_one_of(kind, {"Deployment", "StatefulSet"})) {
@@ -26,10 +27,6 @@ class Explainer {
     }
     if (const auto fight = fight_over(object, snapshot_))
       add("Size", fight->what, {"To end that, " + fight->fix});
-    for (const kube::Resource& resource :
-         depth < 2 ? workload_kinds() : workload_kinds().first(0)) {
-      for (const View child : snapshot_.children_of(object, resource)) explain(child, depth + 1);
-    }
   }
 
   std::vector<Answer> answers;
@@ -127,8 +124,13 @@ class Explainer {
   std::string subject_;
 };
 
-}  // namespace
+/// An OpenFaaS Function also goes by the name under which it is called.
+bool is_named(View object, std::string_view name) {
+  const bool is_called = object["apiVersion"].text() == kubernetes::function_resource.api_version;
+  return kube::key_of(object).name == name || (is_called && object["spec"]["name"].text() == name);
+}
 
+/// The objects that NAME or KIND/NAME may mean, but for those that another of them owns.
 std::vector<View> subjects_named(std::string_view name, const Snapshot& snapshot) {
   static const StringMap short_names = {{"fn", "function"},
                                         {"it", "integration"},
@@ -147,17 +149,43 @@ std::vector<View> subjects_named(std::string_view name, const Snapshot& snapshot
       const auto is_its_owner = [&](View other) {
         return kube::key_of(other) == kube::key_of(owner);
       };
-      if (kube::key_of(*object).name == name && std::ranges::none_of(found, is_its_owner))
+      if (is_named(*object, name) && std::ranges::none_of(found, is_its_owner))
         found.emplace_back(*object);
     }
   }
   return found;
 }
 
+}  // namespace
+
 std::vector<Answer> explain(View subject, const Snapshot& snapshot) {
   Explainer explainer(snapshot);
-  explainer.explain(subject);
+  for (const View object : snapshot.family_of(subject)) explainer.explain(object);
   return std::move(explainer.answers);
+}
+
+Result<std::vector<Answer>> explain(std::string_view name, const Snapshot& snapshot) {
+  const std::vector<View> subjects = subjects_named(name, snapshot);
+  if (subjects.empty()) return fail(Fault::not_found, "there is no workload {}", quote(name));
+  std::vector<Answer> answers;
+  for (const View subject : subjects) {
+    std::ranges::move(explain(subject, snapshot), std::back_inserter(answers));
+  }
+  if (answers.empty()) {
+    answers.push_back({title_of(subjects.front()), "Status", "it has no pods, and no trouble"});
+  }
+  return answers;
+}
+
+JsonArray to_json(const std::vector<Answer>& answers) {
+  JsonArray json;
+  for (const auto& [subject, topic, sentence, details] : answers) {
+    json.emplace_back(JsonObject{{"subject", subject},
+                                 {"topic", topic},
+                                 {"sentence", sentence},
+                                 {"details", davit::to_json(details)}});
+  }
+  return json;
 }
 
 }  // namespace davit::diagnosis

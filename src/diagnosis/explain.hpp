@@ -12,10 +12,11 @@ struct Answer {
   Strings details;
 };
 
-/// The objects that NAME or KIND/NAME may mean, but for those that another of them owns.
-std::vector<View> subjects_named(std::string_view name, const Snapshot& snapshot);
-
 /// Why its pods wait, why they restarted, and why there are so many.
 std::vector<Answer> explain(View subject, const Snapshot& snapshot);
+/// The same, for all that NAME or KIND/NAME may mean.
+Result<std::vector<Answer>> explain(std::string_view name, const Snapshot& snapshot);
+
+JsonArray to_json(const std::vector<Answer>& answers);
 
 }  // namespace davit::diagnosis

@@ -101,6 +101,20 @@ std::vector<View> Snapshot::children_of(View owner, const kube::Resource& resour
   return found;
 }
 
+std::vector<View> Snapshot::family_of(View object) const {
+  std::vector<View> family = {object};
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    auto next = family.begin() + static_cast<std::ptrdiff_t>(i) + 1;
+    for (const kube::Resource& resource : workload_kinds()) {
+      for (const View child : children_of(family[i], resource)) {
+        // Each has one owner, so only the first can come round again.
+        if (kube::uid_of(child) != kube::uid_of(object)) next = family.insert(next, child) + 1;
+      }
+    }
+  }
+  return family;
+}
+
 std::vector<View> Snapshot::pods_of(View set) const {
   std::vector<View> pods = children_of(set, kube::pods);
   for (const View replica_set : children_of(set, replica_sets)) {

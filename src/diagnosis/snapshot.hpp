@@ -24,6 +24,8 @@ class Snapshot {
   View find(std::string_view api_version, std::string_view kind, const Key& key) const;
   View owner_of(View object) const;
   std::vector<View> children_of(View owner, const kube::Resource& resource) const;
+  /// The object itself, and all the workloads and sets that it owns, at any depth.
+  std::vector<View> family_of(View object) const;
   /// Those that are not going or gone.
   std::vector<View> pods_of(View set) const;
   /// The latest is last.

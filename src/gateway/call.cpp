@@ -66,6 +66,7 @@ Task<> Call::run() {
     const auto setback = co_await attempt(*seat);
     if (!setback) {
       (*seat)->endpoint->pool_calls->fetch_add(1, std::memory_order_relaxed);
+      (*seat)->endpoint->answered.fetch_add(1, std::memory_order_relaxed);
       stamp_.write_reply_headers(caller_.begin_reply(relay_.reply().status), relay_.reply(),
                                  now_ - arrived_);
       if (co_await relay_.deliver(deadline_)) relay_.recycle((*seat)->connections, now_);

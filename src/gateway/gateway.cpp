@@ -151,7 +151,12 @@ std::vector<CallCount> Gateway::counts() const {
     const Meter& meter = *entry.route->meter;
     if (meter.started == 0) continue;
     CallCount& count = counts.emplace_back(key, meter.started, meter.in_flight, meter.waiting);
+    meter.for_each_status([&](int status, const Histogram& durations) {
+      count.outcomes.durations += durations.totals();
+      if (status >= 500) count.outcomes.errors += durations.count();
+    });
     for (const Target& target : entry.route->targets) {
+      count.outcomes.by_replica[target.endpoint->name] = target.endpoint->answered;
       if (const int calls = target.endpoint->in_flight; calls > 0) {
         count.busy_replicas[target.endpoint->name] = calls;
       }

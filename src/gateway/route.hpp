@@ -19,6 +19,7 @@ struct Endpoint {
   net::Address address;
   std::string host;
   std::shared_ptr<Counter> pool_calls;
+  Counter answered = 0;
   std::atomic<int> in_flight = 0;
   std::atomic<bool> ejected = false;
 };

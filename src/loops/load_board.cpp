@@ -6,7 +6,27 @@ namespace {
 constexpr Duration report_lifetime = 2s;
 constexpr Duration longest_idle = 24h;
 
+Outcomes read_outcomes(View json) {
+  Outcomes outcomes{.durations = {.microseconds = json["microseconds"].integer()},
+                    .errors = static_cast<std::uint64_t>(json["errors"].integer())};
+  for (std::size_t i = 0; i < outcomes.durations.buckets.size(); ++i) {
+    outcomes.durations.buckets.at(i) = json["buckets"][i].integer();
+  }
+  for (const auto& [name, calls] : json["byReplica"].members()) {
+    outcomes.by_replica[name] = View(calls).integer();
+  }
+  return outcomes;
+}
+
 }  // namespace
+
+JsonObject to_json(const Outcomes& outcomes) {
+  const auto& [buckets, microseconds] = outcomes.durations;
+  JsonObject json{{"errors", outcomes.errors}, {"microseconds", microseconds}};
+  json["buckets"] = JsonArray(buckets.begin(), buckets.end());
+  json["byReplica"] = JsonObject(outcomes.by_replica.begin(), outcomes.by_replica.end());
+  return json;
+}
 
 JsonArray to_json(const Tallies& tallies) {
   JsonArray list;
@@ -17,7 +37,8 @@ JsonArray to_json(const Tallies& tallies) {
                      {"recentRate", tally.load.recent_rate},
                      {"steadyRate", tally.load.steady_rate},
                      {"inFlight", tally.load.in_flight},
-                     {"idleMillis", std::min(tally.load.idle_for, longest_idle) / 1ms}};
+                     {"idleMillis", std::min(tally.load.idle_for, longest_idle) / 1ms},
+                     {"outcomes", to_json(tally.outcomes)}};
     for (const auto& [name, calls] : tally.busy_replicas) object_at(entry, "busy")[name] = calls;
     list.emplace_back(std::move(entry));
   }
@@ -31,6 +52,7 @@ Tallies read_tallies(View list) {
     tally.calls = entry["calls"].integer();
     tally.load = {entry["recentRate"].number(), entry["steadyRate"].number(),
                   entry["inFlight"].number(), 1ms * entry["idleMillis"].integer()};
+    tally.outcomes = read_outcomes(entry["outcomes"]);
     for (const auto& [name, calls] : entry["busy"].members()) {
       tally.busy_replicas[name] = View(calls).count();
     }
@@ -48,6 +70,7 @@ Tally LoadBoard::total(const Key& key, Instant now) const {
   if (found == entries_.end()) return sum;
   for (const auto& [gateway, entry] : found->second) {
     sum.calls += entry.tally.calls;
+    sum.outcomes += entry.tally.outcomes;
     if (now - entry.at > report_lifetime) continue;
     sum.load += entry.tally.load;
     for (const auto& [name, calls] : entry.tally.busy_replicas) sum.busy_replicas[name] += calls;

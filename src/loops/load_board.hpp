@@ -3,6 +3,7 @@
 #include "base/json.hpp"
 #include "base/names.hpp"
 #include "scaling/load.hpp"
+#include "workload/live.hpp"
 
 namespace davit::loops {
 
@@ -11,9 +12,11 @@ struct Tally {
   std::uint64_t calls = 0;  // Since the gateways started.
   scaling::Load load;
   std::map<std::string, int> busy_replicas;
+  Outcomes outcomes;
 };
 using Tallies = std::map<Key, Tally>;
 
+JsonObject to_json(const Outcomes& outcomes);
 JsonArray to_json(const Tallies& tallies);
 Tallies read_tallies(View list);
 

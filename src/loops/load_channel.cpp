@@ -36,7 +36,7 @@ Tallies LoadChannel::measure(Instant now) {
   for (CallCount& count : sources_.counts()) {
     tallies[count.key] = {count.started,
                           meters_[count.key].record(now, count.started, count.in_flight),
-                          std::move(count.busy_replicas)};
+                          std::move(count.busy_replicas), std::move(count.outcomes)};
   }
   board_.post(id_, tallies, now);
   return tallies;
@@ -59,9 +59,9 @@ Task<> LoadChannel::report(Tallies tallies) {
   }
 }
 
-Task<Result<Json>> LoadChannel::send(JsonObject message) {
+Task<Result<Json>> LoadChannel::send(JsonObject message, Duration timeout) {
   if (std::string url = leader_url(); url != leader_url_ || !leader_) {
-    // The leader's certificate is for its Service, not its address, and it learns nothing secret.
+    // The leader's certificate is for its Service, not its address, and only figures are sent.
     CO_TRY_LET(client, http::Client::create(url, {.insecure = true}));
     leader_ = std::make_shared<http::Client>(std::move(client));
     leader_url_ = std::move(url);
@@ -74,7 +74,7 @@ Task<Result<Json>> LoadChannel::send(JsonObject message) {
   std::string refusal;
   for (const std::string& signature : signatures(body)) {
     http::Request request{
-        .method = "POST", .target = std::string(path), .body = body, .timeout = 1s};
+        .method = "POST", .target = std::string(path), .body = body, .timeout = timeout};
     request.headers.add(signature_header, signature);
     CO_TRY_LET(response, co_await leader->fetch(request));
     if (response.ok()) co_return parse_json(response.body);
@@ -114,8 +114,18 @@ Result<std::string> LoadChannel::receive(std::string_view signature, std::string
     std::erase_if(tallies, [this](const auto& entry) { return !catalog_.find(entry.first); });
     board_.post(gateway, tallies, now);
   }
+  if (message["sizingOf"].exists() && sources_.sizing) {
+    TRY_LET(sizes, sources_.sizing(message["sizingOf"].text()));
+    return to_string(sizes);
+  }
   if (!message["totalsOf"].exists()) return "[]";
   return to_string(Json(to_json(board_.totals(message["totalsOf"].text(), now))));
+}
+
+Task<Result<Json>> LoadChannel::sizing(std::string ns) {
+  if (!sources_.sizing) co_return fail(Fault::unsupported, "right-sizing needs a cluster");
+  if (leader_url().empty()) co_return sources_.sizing(ns);
+  co_return co_await send({{"sizingOf", ns}, {"sequence", ++sequence_}}, 10s);
 }
 
 Task<Tallies> LoadChannel::fresh_totals(std::string ns) {

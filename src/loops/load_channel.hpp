@@ -20,6 +20,7 @@ class LoadChannel {
   struct Sources {
     std::function<std::vector<CallCount>()> counts;
     std::function<std::string()> leader_url;  // Unset on one machine; empty on the leader.
+    std::function<Result<Json>(std::string_view ns)> sizing;  // Only the leader has a report.
   };
 
   LoadChannel(Catalog& catalog, Sources sources, gateway::Credentials credentials);
@@ -36,6 +37,8 @@ class LoadChannel {
   Task<Tallies> totals(std::string ns);
   /// The same, with the calls that other gateways have accepted up to now. It takes a moment.
   Task<Tallies> fresh_totals(std::string ns);
+  /// The leader's right-sizing report, on one namespace or on all.
+  Task<Result<Json>> sizing(std::string ns);
   /// Ends once this gateway's load has next been measured.
   Task<bool> next_tick() { return ticked_.wait(); }
 
@@ -45,7 +48,7 @@ class LoadChannel {
   Strings signatures(std::string_view body) const;
   Tallies measure(Instant now);
   Task<> report(Tallies tallies);
-  Task<Result<Json>> send(JsonObject message);
+  Task<Result<Json>> send(JsonObject message, Duration timeout = 1s);
 
   const Catalog& catalog_;
   Sources sources_;

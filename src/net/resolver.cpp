@@ -30,12 +30,21 @@ Result<Strings> look_up(const std::string& host) {
   return ips;
 }
 
-}  // namespace
-
-Task<Result<Strings>> resolve(std::string host) {
+// A lookup that is given up goes on, so it writes only to what its thread shares in.
+Task<> look_up_aside(std::string host, Result<Strings>& ips) {
   const auto found = std::make_shared<Result<Strings>>();
   co_await on_own_thread([found, name = std::move(host)] { *found = look_up(name); });
-  co_return std::move(*found);
+  ips = std::move(*found);
+}
+
+Task<> sleep_until(Instant deadline) { co_await Condition().wait(deadline); }
+
+}  // namespace
+
+Task<Result<Strings>> resolve(std::string host, Instant deadline) {
+  Result<Strings> ips = fail(Fault::timeout, "cannot resolve {}: no answer", quote(host));
+  co_await first_of(look_up_aside(std::move(host), ips), sleep_until(deadline));
+  co_return ips;
 }
 
 Task<Result<Descriptor>> resolve_and_connect(Address address, Instant deadline) {
@@ -43,7 +52,7 @@ Task<Result<Descriptor>> resolve_and_connect(Address address, Instant deadline) 
                        address.host.find_first_not_of("0123456789.") == std::string::npos;
   if (numeric) co_return co_await connect(address, deadline);
 
-  CO_TRY_LET(ips, co_await resolve(address.host));
+  CO_TRY_LET(ips, co_await resolve(address.host, deadline));
   Result<Descriptor> socket = fail(Fault::unavailable, "{} has no address", quote(address.host));
   for (const std::string& ip : ips) {
     socket = co_await connect({ip, address.port}, deadline);

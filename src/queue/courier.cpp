@@ -103,7 +103,7 @@ Task<Attempt> Courier::invoke(const Call& call, int number) {
 Task<Result<std::unique_ptr<http::Connection>>> Courier::connect(const CallbackUrl& url,
                                                                  Instant deadline) {
   const net::Address& address = url.server.address;
-  CO_TRY_LET(ips, co_await net::resolve(address.host));
+  CO_TRY_LET(ips, co_await net::resolve(address.host, deadline));
   Result<Descriptor> socket = fail(Fault::forbidden, "{} has no address", quote(address.host));
   for (const std::string& ip : ips) {
     if (const auto allowed = rule_.check(url, ip); !allowed) {

@@ -23,6 +23,13 @@ const LivePool* LiveWorkload::pool(std::string_view name) const {
   return found != pools.end() ? &*found : nullptr;
 }
 
+Outcomes& Outcomes::operator+=(const Outcomes& other) {
+  durations += other.durations;
+  errors += other.errors;
+  for (const auto& [replica, calls] : other.by_replica) by_replica[replica] += calls;
+  return *this;
+}
+
 void Catalog::put(LiveWorkload workload) {
   Entry& entry = entries_[workload.key];
   if (entry && *entry == workload) return;

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "base/metrics.hpp"
 #include "workload/workload.hpp"
 
 namespace davit {
@@ -52,6 +53,15 @@ struct LiveWorkload {
   bool operator==(const LiveWorkload&) const = default;
 };
 
+/// How a workload's calls have ended, since the counting began.
+struct Outcomes {
+  Histogram::Totals durations;
+  std::uint64_t errors = 0;  // Of status 500 and up.
+  std::map<std::string, std::uint64_t> by_replica;
+
+  Outcomes& operator+=(const Outcomes& other);
+};
+
 /// One gateway's counts for one workload.
 struct CallCount {
   Key key;
@@ -59,6 +69,7 @@ struct CallCount {
   int in_flight = 0;  // With those that wait.
   int waiting = 0;
   std::map<std::string, int> busy_replicas;  // Calls in flight, by name.
+  Outcomes outcomes;
 };
 
 /// The live workloads, which a runtime keeps current. It belongs to the control thread; the values

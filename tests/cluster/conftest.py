@@ -7,6 +7,7 @@ from pathlib import Path
 import install
 import pytest
 import yaml
+from browser import browse  # noqa: F401
 from camel_images import camel_image
 from cluster import SYSTEM, TESTCLUSTER, WORK, get, kubectl, own_cluster, run
 from gateway_client import Gateway

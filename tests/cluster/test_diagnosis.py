@@ -9,6 +9,7 @@ import yaml
 from camel_manifests import integration, ticking
 from camel_objects import await_ready as await_integration
 from cluster import FUNCTIONS, SYSTEM, apply, get, kubectl, run, writes_by_davit
+from command_line import CommandLine
 from objects import BARE_IMAGE, HOSTNAME, await_ready, function, name_of, profile, replica_sets
 from programs import DAVIT
 from waiting import becomes, eventually
@@ -90,6 +91,22 @@ def test_a_pending_pod_is_traced_to_the_constraint_and_the_profile():
     ]
     explained("stuck", "Pending:", *causes)
     assert all(cause in findings()["placement"] for cause in causes)
+
+
+def test_the_saved_login_alone_gives_the_same_answers(gateway, tmp_path):
+    for level in ("info", "debug"):
+        edit = function("asked", environment={"LEVEL": level}, constraints=["disk == ssd"])
+        as_manager("flux", edit)
+        await_ready("asked")
+    cli = CommandLine(tmp_path)
+    cli.env |= {"OPENFAAS_URL": gateway.url, "KUBECONFIG": str(tmp_path / "absent")}
+    cli("login", "--password-stdin", stdin=gateway.password)
+    told = explained("asked", '"disk == ssd" rules out', "flux edited the Function", "Size:")
+    assert cli("explain", "asked").stdout == told
+    elsewhere = ["explain", "davit", "-n", SYSTEM]
+    assert "not a namespace for functions" in cli(*elsewhere, status=1).stderr
+    cli.env["KUBECONFIG"] = os.environ["KUBECONFIG"]
+    assert "Deployment openfaas/davit" in cli(*elsewhere).stdout
 
 
 def test_a_pod_that_fits_nowhere_has_the_schedulers_reason():

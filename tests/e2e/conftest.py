@@ -1,4 +1,5 @@
 import pytest
+from browser import browse  # noqa: F401
 from gateway_client import Gateway
 from programs import Server
 from queue_support import listen, nats, run_broker, up_on_store  # noqa: F401

@@ -8,6 +8,7 @@ import subprocess
 import jsonschema
 import openapi_spec_validator
 import yaml
+from command_line import CommandLine
 from ports import free_ports
 from programs import BIN, REPOSITORY, Server
 from queue_support import depths, metrics, retry, submit
@@ -77,7 +78,9 @@ def test_every_operation_answers_as_openapi_says(gateway):
     call("POST", "/system/scale-function/{name}", {"replicas": 2})
     alert = {"status": "firing", "labels": {"function_name": "told"}}
     call("POST", "/system/alert", {"alerts": [alert]})
-    for path in ("info", "functions", "secrets", "namespaces", "queue", "queue/dead", "logs"):
+    for path in ("info", "functions", "secrets", "namespaces", "queue"):
+        call("GET", f"/system/{path}")
+    for path in ("queue/dead", "logs", "explain"):
         call("GET", f"/system/{path}", name="told")
     call("GET", "/system/function/{name}", usage="true")
     call("GET", "/healthz")
@@ -90,6 +93,13 @@ def test_every_operation_answers_as_openapi_says(gateway):
     call("DELETE", "/system/functions", function)
     call("DELETE", "/system/secrets", {"name": "key"})
     assert tried == OPERATIONS
+
+
+def test_the_reference_has_every_flag_of_the_servers_and_no_other(tmp_path):
+    page = (REPOSITORY / "docs/reference.md").read_text()
+    helps = [CommandLine(tmp_path)(server, "--help").stdout for server in ("up", "serve")]
+    flags = re.findall(r"^  (--[\w-]+)", "".join(helps), re.MULTILINE)
+    assert set(re.findall(r"`(--[\w-]+)`", page)) == set(flags)
 
 
 def test_grafanas_queries_parse_and_name_real_metrics(start_up, tmp_path):

@@ -66,7 +66,7 @@ choose_clang() {
 need_compiler() {
   [[ -z $CLANG ]] || return 0
   choose_clang
-  need_packages mold ccache ninja-build cmake tzdata "${LIBRARIES[@]}"
+  need_packages mold ccache ninja-build cmake tzdata libjs-chart.js "${LIBRARIES[@]}"
 }
 
 need_arm64_libraries() {
@@ -94,6 +94,15 @@ need_python() {
   python3 -m venv --clear "$VENV"
   "$VENV/bin/pip" install --quiet --disable-pip-version-check --requirement tests/requirements.txt
   cp tests/requirements.txt "$VENV"
+}
+
+need_page_checkers() {
+  local installed=dashboard/node_modules/lock-of-last-install
+  if cmp -s dashboard/package-lock.json $installed; then return; fi
+  command -v npm >/dev/null || need_packages npm
+  step "Installing what dashboard/package.json names"
+  npm --prefix dashboard ci --silent --ignore-scripts
+  cp dashboard/package-lock.json $installed
 }
 
 go_is_recent() { [[ $(go env GOVERSION 2>/dev/null) =~ ^go1\.(2[5-9]|[3-9][0-9]) ]]; }

@@ -66,3 +66,10 @@ topologySpreadConstraints:
   - {{ ternary . (merge (deepCopy .) $own) (hasKey . "labelSelector") | toJson }}
 {{- end }}
 {{- end }}
+
+{{/* The Secret with the viewer's password, or nothing if there is no viewer. */}}
+{{- define "davit.viewerSecret" -}}
+{{- if .Values.dashboard.enabled -}}
+{{ .Values.dashboard.viewerSecretName | default (ternary "davit-viewer" "" .Values.auth.generate) }}
+{{- end -}}
+{{- end }}

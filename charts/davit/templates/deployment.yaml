@@ -37,6 +37,15 @@ spec:
             - serve
             - --listen=:8080
             - --metrics-listen=:8082
+            {{- if .Values.dashboard.enabled }}
+            - --ui-listen=:8081
+            {{- with .Values.dashboard.url }}
+            - {{ print "--ui-url=" . | quote }}
+            {{- end }}
+            {{- end }}
+            {{- if include "davit.viewerSecret" . }}
+            - --viewer-password-file=/var/run/davit/viewer/password
+            {{- end }}
             - --advertise-ip=$(POD_IP)
             - --password-file=/var/run/davit/auth/basic-auth-password
             - {{ print "--user=" .Values.auth.user | quote }}
@@ -90,6 +99,7 @@ spec:
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
           ports:
             - {name: http, containerPort: 8080}
+            - {name: dashboard, containerPort: 8081}
             - {name: metrics, containerPort: 8082}
           # It answers once it has read the cluster, and from then on without the API server.
           startupProbe:
@@ -114,6 +124,9 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: auth, mountPath: /var/run/davit/auth, readOnly: true}
+            {{- if include "davit.viewerSecret" . }}
+            - {name: viewer, mountPath: /var/run/davit/viewer, readOnly: true}
+            {{- end }}
             {{- if .Values.tlsSecretName }}
             - {name: tls, mountPath: /var/run/davit/tls, readOnly: true}
             {{- end }}
@@ -145,6 +158,10 @@ spec:
         {{- end }}
         - name: auth
           secret: {secretName: {{ .Values.auth.secretName | quote }}}
+        {{- with include "davit.viewerSecret" . }}
+        - name: viewer
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
         {{- with .Values.tlsSecretName }}
         - name: tls
           secret: {secretName: {{ quote . }}}

@@ -14,6 +14,10 @@ spec:
   ingress:
     - ports: [{port: http}]
       from: {{ concat (list $gateways $functions) .callers | toJson }}
+    {{- with .viewers }}
+    - ports: [{port: dashboard}]
+      from: {{ toJson . }}
+    {{- end }}
     {{- with .scrapers }}
     - ports: [{port: metrics}]
       from: {{ toJson . }}

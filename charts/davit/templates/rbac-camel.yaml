@@ -42,5 +42,13 @@ rules:
     resources: [secrets]
     verbs: [get]
   {{- end }}
+  {{- if .Values.dashboard.enabled }}
+  - apiGroups: [apps]
+    resources: [replicasets]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  {{- end }}
 {{ include "davit.bindings" (list . $name .Values.camel.namespaces) }}
 {{- end }}

@@ -32,10 +32,18 @@ rules:
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [create, list]
   # Where Pulsar is, and how to log in, to read a backlog.
   - apiGroups: [""]
     resources: [configmaps{{ if or .Values.mesh.namespaces .Values.mesh.readSecretsEverywhere }}, secrets{{ end }}]
     verbs: [get]
+  {{- if .Values.dashboard.enabled }}
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  {{- end }}
 {{ include "davit.bindings" (list . $name .Values.mesh.namespaces) }}
 {{- end }}

@@ -17,3 +17,18 @@ spec:
       {{- with .Values.service.nodePort }}
       nodePort: {{ . }}
       {{- end }}
+{{- if .Values.dashboard.enabled }}
+---
+# Apart from the gateway's, so that to expose functions does not expose the dashboard.
+apiVersion: v1
+kind: Service
+metadata:
+  name: davit-dashboard
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "davit.labels" . | nindent 4 }}
+spec:
+  type: {{ .Values.dashboard.serviceType }}
+  selector: {{- include "davit.selector" . | nindent 4 }}
+  ports:
+    - {name: dashboard, port: 8081, targetPort: dashboard}
+{{- end }}

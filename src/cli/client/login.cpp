@@ -92,6 +92,7 @@ Command logout_command() {
   auto options = std::make_shared<ClientOptions>();
   return {.name = "logout",
           .help = "Forget a saved login",
+          .examples = {"davit logout --gateway https://fn.example.com"},
           .flags = gateway_flags(*options),
           .run = run_with(options, log_out)};
 }

@@ -14,6 +14,7 @@ class RestClient {
   static Result<RestClient> create(const ClientOptions& options);
 
   const std::string& url() const { return url_; }
+  bool has_login() const { return !authorization_.empty(); }
   void authorize_with(std::string authorization) { authorization_ = std::move(authorization); }
 
   /// The namespace of a function: by flag, else by the stack files, else empty for the default.

@@ -92,6 +92,7 @@ Command secret_command() {
   const Flags replace = {{"--replace", &options->replace, "Update the secret if it exists"}};
   return {.name = "secret",
           .help = "Manage the secrets that functions read as files",
+          .examples = {"davit secret create api-key --from-file key.txt", "davit secret list"},
           .subcommands = {{.name = "create",
                            .help = "Create a secret",
                            .examples = {"davit secret create api-key --from-file key.txt"},

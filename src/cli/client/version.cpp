@@ -47,6 +47,7 @@ Command version_command() {
   auto options = std::make_shared<VersionOptions>();
   return {.name = "version",
           .help = "Print the versions of this program and of the server",
+          .examples = {"davit version", "davit version --short-version"},
           .flags = Flags{{"--short-version", &options->client_only, "Only this program's number"}} +
                    format_flags(options->format) + gateway_flags(options->client),
           .run = run_with(options, print_versions)};

@@ -1,5 +1,6 @@
 #include "diagnosis/explain.hpp"
 
+#include "cli/client/rest_client.hpp"
 #include "cli/diagnosis/commands.hpp"
 #include "cli/terminal.hpp"
 #include "diagnosis/placement.hpp"
@@ -10,49 +11,65 @@ namespace {
 
 struct ExplainOptions : DiagnosisOptions {
   std::string name;
+  ClientOptions client{.timeout = 30s};
 };
 
-Result<> print_answers(const std::vector<diagnosis::Answer>& answers, std::string_view format) {
-  JsonArray json;
+Result<> print_answers(const Json& answers, std::string_view format) {
+  if (format == "json") return print_json(answers);
   std::string_view last_subject;
-  for (const auto& [subject, topic, sentence, details] : answers) {
-    json.emplace_back(JsonObject{{"subject", subject},
-                                 {"topic", topic},
-                                 {"sentence", sentence},
-                                 {"details", to_json(details)}});
-    if (format == "json") continue;
+  for (const View answer : View(answers).items()) {
+    const std::string_view subject = answer["subject"].text();
     if (std::exchange(last_subject, subject) != subject) say("{}", subject);
-    say("  {:<11}{}", topic + ':', sentence);
-    for (const std::string& detail : details) say("{:13}- {}", "", detail);
+    say("  {:<11}{}", answer["topic"].string() + ':', answer["sentence"].text());
+    for (const View detail : answer["details"].items()) say("{:13}- {}", "", detail.text());
   }
-  return format == "json" ? print_json(json) : Result<>();
+  return {};
 }
 
-Task<Result<>> explain(const ExplainOptions& options) {
+Task<Result<Json>> ask_cluster(const ExplainOptions& options) {
   CO_TRY_LET(api, connect_to_cluster(options.cluster));
   Strings namespaces = {options.ns.empty() ? api->config().default_namespace : options.ns};
   if (options.ns.empty() && namespaces.front() != openfaas::default_namespace)
     namespaces.emplace_back(openfaas::default_namespace);
-  std::set<std::string> forbidden;
+  bool saw_all = true;
   for (const std::string& ns : namespaces) {
     CO_TRY_LET(snapshot, co_await diagnosis::Snapshot::take(*api, ns, options.system_namespace));
-    forbidden.insert(snapshot.forbidden.begin(), snapshot.forbidden.end());
-    const std::vector<View> subjects = diagnosis::subjects_named(options.name, snapshot);
-    if (subjects.empty()) continue;
+    saw_all = saw_all && snapshot.forbidden.empty();
+    const auto answers = diagnosis::explain(std::string_view(options.name), snapshot);
+    if (!answers) continue;
     if (!snapshot.forbidden.empty())
       tell("warning: this is incomplete, as you may not list {}",
            diagnosis::listed(snapshot.forbidden));
-    std::vector<diagnosis::Answer> answers;
-    for (const View subject : subjects)
-      std::ranges::move(diagnosis::explain(subject, snapshot), std::back_inserter(answers));
-    if (answers.empty())
-      tell("{} has no pods, and its status tells of no trouble.",
-           diagnosis::title_of(subjects.front()));
-    co_return print_answers(answers, options.format);
+    co_return to_json(*answers);
   }
   co_return fail(Fault::not_found, "there is no workload {} in {}{}", quote(options.name),
-                 join(namespaces, " or "),
-                 forbidden.empty() ? "" : ", among those that you may list");
+                 join(namespaces, " or "), saw_all ? "" : ", among those that you may list");
+}
+
+// The gateway is asked first where there is a login for it, and then the cluster.
+Task<Result<Json>> ask(const ExplainOptions& options) {
+  if (!options.cluster.kubeconfig.empty() || !options.cluster.context.empty()) {
+    co_return co_await ask_cluster(options);
+  }
+  ClientOptions chosen = options.client;
+  chosen.ns = options.ns;
+  CO_TRY_LET(gateway, RestClient::create(chosen));
+  const bool was_named = !chosen.gateway.empty();
+  Result<Json> told = fail(Fault::unauthorized, "there is no login; run `davit login`");
+  if (was_named || gateway.has_login()) {
+    const Key key = gateway.key_of(options.name);
+    told = co_await gateway.get("/system/explain", {{"name", key.name}, {"namespace", key.ns}});
+  }
+  if (told || was_named) co_return told;
+  auto found = co_await ask_cluster(options);
+  if (found) co_return found;
+  co_return fail(found.error().fault, "{}: {}. In the cluster: {}", gateway.url(),
+                 told.error().message, found.error().message);
+}
+
+Task<Result<>> explain(const ExplainOptions& options) {
+  CO_TRY_LET(answers, co_await ask(options));
+  co_return print_answers(answers, options.format);
 }
 
 }  // namespace
@@ -64,7 +81,8 @@ Command explain_command() {
           .examples = {"davit explain hello", "davit explain deployment/cart -n shop"},
           .flags = Flags{{"NAME", &options->name, "A name, or KIND/NAME", Need::required}} +
                    options->flags(
-                       "Where it is; the context's namespace and then openfaas-fn by default"),
+                       "Where it is; the context's namespace and then openfaas-fn by default") +
+                   gateway_flags(options->client),
           .run = run_with(options, explain)};
 }
 

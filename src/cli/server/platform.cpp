@@ -33,7 +33,7 @@ std::unique_ptr<queue::Queue> make_queue(const PlatformOptions& options, Platfor
   if (!parts.store) return nullptr;
   return std::make_unique<queue::Queue>(
       std::move(parts.store),
-      queue::Courier(*http::parse_url(doors.url("127.0.0.1")), parts.callbacks, credentials),
+      queue::Courier(*http::parse_url(doors.url(doors.gateway)), parts.callbacks, credentials),
       catalog,
       queue::Queue::Options{options.function_namespace,
                             static_cast<std::size_t>(options.queue.max_body_bytes),
@@ -43,6 +43,10 @@ std::unique_ptr<queue::Queue> make_queue(const PlatformOptions& options, Platfor
 http::Server::CipherMaker cipher_maker(const Platform::Doors& doors) {
   if (!doors.tls) return {};
   return [tls = *doors.tls](int socket) { return tls.get()->accept(socket); };
+}
+
+std::uint16_t port_of(const UniqueFd& door) {
+  return door ? net::local_address(door.get()).port : 0;
 }
 
 Task<> leave_on_signal() {
@@ -57,6 +61,8 @@ Flags PlatformOptions::flags() {
   const Flags own = {
       {"--listen", &listen, "Address for calls and the management API"},
       {"--metrics-listen", &metrics_listen, "Address for Prometheus metrics; none by default"},
+      {"--ui-listen", &ui_listen, "Address for the dashboard; empty turns it off"},
+      {"--ui-url", &ui_url, "Where browsers find the dashboard, if a proxy is in front of it"},
       {"--function-namespace", &function_namespace, "Namespace of functions that name none"},
       {"--threads", &threads, "Threads that serve calls; 0 is one for each core, up to 4"},
       {"--default-scale-target", &scaling.target, "Load for each replica, where no label says"},
@@ -75,9 +81,14 @@ Result<> PlatformOptions::check() const {
   if (const auto address = net::parse_address(listen); !address) {
     return fail_while("--listen", address.error());
   }
-  if (const auto address = net::parse_address(metrics_listen);
-      !address && !metrics_listen.empty()) {
-    return fail_while("--metrics-listen", address.error());
+  for (const auto& [flag, text] :
+       {std::pair("--metrics-listen", metrics_listen), {"--ui-listen", ui_listen}}) {
+    if (const auto address = net::parse_address(text); !address && !text.empty()) {
+      return fail_while(flag, address.error());
+    }
+  }
+  if (const auto url = http::parse_url(ui_url); !url && !ui_url.empty()) {
+    return fail_while("--ui-url", url.error());
   }
   if (!is_dns_label(function_namespace)) {
     return fail(Fault::invalid, "--function-namespace: {}", dns_label_rule);
@@ -109,49 +120,63 @@ Result<Platform::Doors> Platform::Doors::open(const PlatformOptions& options,
     log::info("metrics are at http://{}/metrics", to_string(net::local_address(metrics.get())));
     doors.metrics = std::move(metrics);
   }
-  const queue::CallbackRule::Own own{
-      net::local_address(doors.gateway.get()),
-      doors.metrics ? net::local_address(doors.metrics.get()).port : std::uint16_t{0}};
+  if (!options.ui_listen.empty()) {
+    TRY_LET(dashboard, listen_at(options.ui_listen));
+    doors.dashboard = std::move(dashboard);
+  }
+  const queue::CallbackRule::Own own{net::local_address(doors.gateway.get()),
+                                     port_of(doors.metrics)};
   TRY_LET(parts, QueueParts::open(options.queue, queue_file, own));
   doors.queue = std::move(parts);
   return doors;
 }
 
-std::string Platform::Doors::url(const std::string& host) const {
-  net::Address address = net::local_address(gateway.get());
+std::string Platform::Doors::url(const UniqueFd& door, const std::string& host) const {
+  net::Address address = net::local_address(door.get());
   if (address.host == "::" || address.host == "0.0.0.0") address.host = host;
   return fmt::format("{}://{}", tls ? "https" : "http", to_string(address));
 }
 
-Platform::Platform(const PlatformOptions& options, Doors doors, Runtime& runtime,
-                   const gateway::Credentials& credentials, std::function<std::string()> leader_url)
-    : runtime_(runtime),
-      credentials_(credentials),
+Platform::Platform(const PlatformOptions& options, Doors doors, Site site, const Login& admin,
+                   const Login& viewer)
+    : runtime_(site.runtime),
       max_wait_(options.limits.max_wait),
       brokers_(doors.queue.brokers),
-      queue_(make_queue(options, doors, runtime.catalog(), credentials)),
-      triggers_(runtime.catalog(), queue_.get(), brokers_),
-      gateway_({thread_count(options.threads), options.function_namespace, credentials,
+      queue_(make_queue(options, doors, runtime_.catalog(), admin.credentials)),
+      triggers_(runtime_.catalog(), queue_.get(), brokers_),
+      gateway_({thread_count(options.threads), options.function_namespace, admin.credentials,
                 options.limits, cipher_maker(doors), doors.access_log},
-               runtime.catalog()),
-      channel_(runtime.catalog(), {[this] { return gateway_.counts(); }, std::move(leader_url)},
-               credentials),
-      wakes_(runtime),
+               runtime_.catalog()),
+      channel_(runtime_.catalog(),
+               {[this] { return gateway_.counts(); }, site.leader_url, site.sizing},
+               admin.credentials),
+      wakes_(runtime_),
       scaler_(
-          runtime, channel_,
+          runtime_, channel_,
           [this](const Key& key) { return queue_ ? queue_->dispatcher().backlog(key) : 0; },
           options.scaling),
-      management_({runtime, channel_, options.function_namespace, stopping_, queue_.get()},
-                  credentials),
-      metrics_server_(Loop::current(), std::bind_front(&Platform::serve_metrics, this)) {
+      backend_{
+          runtime_,  site.inspector, channel_, options.function_namespace, doors.url(doors.gateway),
+          stopping_, queue_.get()},
+      management_(backend_, admin.credentials,
+                  {options.ui_url, port_of(doors.dashboard), doors.tls.has_value()}),
+      dashboard_(backend_, admin.credentials, viewer.credentials),
+      more_metrics_(std::move(site.write_metrics)),
+      metrics_server_(Loop::current(), std::bind_front(&Platform::serve_metrics, this)),
+      dashboard_server_(Loop::current(), std::bind_front(&api::Dashboard::handle, &dashboard_),
+                        cipher_maker(doors)) {
   gateway_.start(std::move(doors.gateway), {std::bind_front(&api::Management::handle, &management_),
                                             std::bind_front(&loops::Orders::wake, &wakes_)});
   background_.start(channel_.run());
+  for (const Login& login : {admin, viewer}) background_.start(follow_password(login));
   if (doors.tls) {
     background_.start(follow_certificate(options.tls_certificate, options.tls_key, *doors.tls));
   }
   if (doors.metrics) {
     background_.start(http::Server::accept(std::move(doors.metrics), {&metrics_server_}));
+  }
+  if (doors.dashboard) {
+    background_.start(http::Server::accept(std::move(doors.dashboard), {&dashboard_server_}));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/dashboard/dashboard.hpp"
 #include "api/management.hpp"
 #include "cli/command.hpp"
 #include "cli/server/queue_options.hpp"
@@ -14,6 +15,8 @@ namespace davit::cli {
 struct PlatformOptions {
   std::string listen;
   std::string metrics_listen;
+  std::string ui_listen;
+  std::string ui_url;
   std::string function_namespace{openfaas::default_namespace};
   int threads = 0;
   scaling::Defaults scaling;
@@ -34,6 +37,7 @@ class Platform {
   struct Doors {
     UniqueFd gateway;
     UniqueFd metrics;
+    UniqueFd dashboard;
     std::optional<Replaceable<net::TlsContext>> tls;
     std::shared_ptr<const gateway::AccessLog> access_log;
     QueueParts queue;
@@ -41,19 +45,24 @@ class Platform {
     /// Do this first, so that a port that is taken is told before anything has started.
     /// `queue_file` keeps the queue where there is no NATS.
     static Result<Doors> open(const PlatformOptions& options, const Path& queue_file = {});
-    std::string url(const std::string& host) const;
+    /// `host` stands in for an address that means all.
+    std::string url(const UniqueFd& door, const std::string& host = "127.0.0.1") const;
   };
 
-  Platform(const PlatformOptions& options, Doors doors, Runtime& runtime,
-           const gateway::Credentials& credentials, std::function<std::string()> leader_url);
+  /// What differs between one machine and a cluster.
+  struct Site {
+    Runtime& runtime;
+    diagnosis::Inspector& inspector;
+    std::function<std::string()> leader_url;
+    std::function<Result<Json>(std::string_view ns)> sizing;
+    std::function<void(MetricsPage&)> write_metrics;
+  };
+
+  Platform(const PlatformOptions& options, Doors doors, Site site, const Login& admin,
+           const Login& viewer);
 
   loops::Scaler& scaler() { return scaler_; }
   loops::Triggers& triggers() { return triggers_; }
-  /// From now on the password is whatever that file holds.
-  void follow(const Path& password_file) {
-    background_.start(follow_password(password_file, credentials_));
-  }
-  void add_metrics(std::function<void(MetricsPage&)> write) { more_metrics_ = std::move(write); }
   /// Finishes the calls under way. Another SIGTERM or SIGINT cuts that short.
   Task<> drain();
 
@@ -61,7 +70,6 @@ class Platform {
   Task<> serve_metrics(http::Exchange& exchange);
 
   Runtime& runtime_;
-  gateway::Credentials credentials_;
   Duration max_wait_;
   Condition stopping_;
   loops::Brokers brokers_;
@@ -71,9 +79,12 @@ class Platform {
   loops::LoadChannel channel_;
   loops::Orders wakes_;
   loops::Scaler scaler_;
+  api::Backend backend_;
   api::Management management_;
+  api::Dashboard dashboard_;
   std::function<void(MetricsPage&)> more_metrics_;
   http::Server metrics_server_;
+  http::Server dashboard_server_;
   Jobs background_;
 };
 

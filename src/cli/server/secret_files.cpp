@@ -1,5 +1,6 @@
 #include "cli/server/secret_files.hpp"
 
+#include "base/crypto.hpp"
 #include "base/log.hpp"
 #include "net/loop.hpp"
 
@@ -27,18 +28,31 @@ Task<> reload_on_change(std::vector<Path> files, std::string_view what,
   }
 }
 
-}  // namespace
-
 Result<std::string> read_password(const Path& file) {
   TRY_LET(text, read_text_file(file));
   if (trim(text).empty()) return fail(Fault::invalid, "{} is empty", file.string());
   return std::string(trim(text));
 }
 
-Task<> follow_password(Path file, gateway::Credentials credentials) {
-  co_await reload_on_change({file}, "password", [&] -> Result<> {
-    TRY_LET(password, read_password(file));
-    credentials.change_password(std::move(password), Clock::now());
+}  // namespace
+
+Result<Login> read_login(std::string user, const Path& file) {
+  TRY_LET(password, file.empty() ? std::string() : read_password(file));
+  return Login{file, {std::move(user), std::move(password)}};
+}
+
+Result<Login> read_or_make_login(std::string user, const Path& file) {
+  const auto stored = read_text_file(file);
+  if (stored ? trim(*stored).empty() : stored.error().fault == Fault::not_found) {
+    TRY(write_private_file(file, random_hex(20) + '\n'));
+  }
+  return read_login(std::move(user), file);
+}
+
+Task<> follow_password(Login login) {
+  co_await reload_on_change({login.file}, "password", [&] -> Result<> {
+    TRY_LET(password, read_password(login.file));
+    login.credentials.change_password(std::move(password), Clock::now());
     return {};
   });
 }

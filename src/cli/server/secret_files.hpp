@@ -9,8 +9,16 @@
 // is told in the log, and the last good one stays.
 namespace davit::cli {
 
-Result<std::string> read_password(const Path& file);
-Task<> follow_password(Path file, gateway::Credentials credentials);
+/// A user, and the file that holds the password. With no file, nobody is let in.
+struct Login {
+  Path file;
+  gateway::Credentials credentials;
+};
+
+Result<Login> read_login(std::string user, const Path& file);
+/// The same, but a file that is missing or empty is given a random password first.
+Result<Login> read_or_make_login(std::string user, const Path& file);
+Task<> follow_password(Login login);
 
 Result<net::TlsContext> read_certificate(const Path& certificate, const Path& key);
 Task<> follow_certificate(Path certificate, Path key, Replaceable<net::TlsContext> tls);

@@ -5,6 +5,7 @@
 #include "cli/server/commands.hpp"
 #include "cli/server/platform.hpp"
 #include "cli/sizing/service.hpp"
+#include "diagnosis/cluster_inspector.hpp"
 #include "dialects/crds.hpp"
 #include "kube/election.hpp"
 #include "loops/camel_operator.hpp"
@@ -22,6 +23,7 @@ struct ServeOptions {
   kubernetes::CamelSettings camel{.options = {.gateway_url = ""}};
   std::string user = "admin";
   Path password_file;
+  Path viewer_password_file;
   std::string namespaces;
   std::string mesh_namespaces;
   std::string camel_namespaces;
@@ -105,7 +107,8 @@ Task<Result<Exit>> serve(const ServeOptions& given) {
   if (!checked) co_return wrong_usage(checked.error().message);
   const ServeOptions& options = *checked;
   become_server();
-  CO_TRY_LET(password, read_password(options.password_file));
+  CO_TRY_LET(admin, read_login(options.user, options.password_file));
+  CO_TRY_LET(viewer, read_login("viewer", options.viewer_password_file));
   CO_TRY_LET(trust, options.kubelets.trust());
   CO_TRY_LET(sizing_settings, options.sizing.settings(options.settings, trust));
   CO_TRY_LET(api, connect_to_cluster(options.cluster));
@@ -118,15 +121,19 @@ Task<Result<Exit>> serve(const ServeOptions& given) {
   co_await first_of(note_when_done(runtime.sync(), synced), net::stop_signal());
   if (!synced) co_return Exit::done;
 
-  const std::string url =
-      doors.url(options.advertise_ip.empty() ? co_await own_ip(*api) : options.advertise_ip);
+  const std::string ip =
+      options.advertise_ip.empty() ? co_await own_ip(*api) : options.advertise_ip;
+  const std::string url = doors.url(doors.gateway, ip);
+  if (doors.dashboard) log::info("the dashboard is at {}", doors.url(doors.dashboard, ip));
   kube::Election election(*api, {options.settings.system_namespace, "davit"},
                           {fmt::format("{}@{}", host_name(), cut(url, "://").after), url});
   SizingService sizing(runtime.cluster(), std::move(sizing_settings), options.sizing.is_default);
-  Platform platform(options.platform, std::move(doors), runtime, {options.user, password},
-                    [&] { return election.leader_url(); });
-  platform.follow(options.password_file);
-  platform.add_metrics(std::bind_front(&SizingService::write_metrics, &sizing));
+  diagnosis::ClusterInspector inspector(runtime, options.camel.namespaces);
+  Platform platform(options.platform, std::move(doors),
+                    {runtime, inspector, [&] { return election.leader_url(); },
+                     std::bind_front(&SizingService::report, &sizing),
+                     std::bind_front(&SizingService::write_metrics, &sizing)},
+                    admin, viewer);
   log::info("listening at {}", url);
   Job campaign;
   campaign.start(election.run([&] { return lead(runtime, platform, sizing, options); }));
@@ -151,6 +158,8 @@ Command serve_command() {
   const Flags flags = {
       {"--password-file", &options->password_file, "File with the API's password", Need::required},
       {"--user", &options->user, "The API's user"},
+      {"--viewer-password-file", &options->viewer_password_file,
+       "File with the password of viewer, who may only look at the dashboard"},
       {"--system-namespace", &settings.system_namespace, "Namespace of Profiles and Davit's Lease"},
       {"--namespaces", &options->namespaces, "Namespaces to watch, with commas; all by default"},
       {"--mesh-namespaces", &options->mesh_namespaces,

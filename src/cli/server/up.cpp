@@ -1,9 +1,8 @@
-#include "base/crypto.hpp"
-#include "base/log.hpp"
 #include "cli/server/commands.hpp"
 #include "cli/server/platform.hpp"
 #include "cli/server/watch.hpp"
 #include "cli/terminal.hpp"
+#include "diagnosis/local_inspector.hpp"
 
 namespace davit::cli {
 namespace {
@@ -12,7 +11,7 @@ struct UpOptions {
   Strings paths;
   Path state_folder;
   bool watch = false;
-  PlatformOptions platform{.listen = "127.0.0.1:8080"};
+  PlatformOptions platform{.listen = "127.0.0.1:8080", .ui_listen = "127.0.0.1:0"};
 };
 
 Path default_state_folder() {
@@ -31,19 +30,14 @@ Result<Path> find_watchdog() {
   return found;
 }
 
-Result<std::string> password_in(const Path& file) {
-  const auto stored = read_text_file(file);
-  if (stored && !trim(*stored).empty()) return std::string(trim(*stored));
-  if (!failed_with(stored, Fault::not_found)) TRY(stored);
-  std::string password = random_hex(20);
-  TRY(write_private_file(file, password + '\n'));
-  return password;
-}
-
 void greet(const UpOptions& options, std::string_view url, const Path& password_file,
            std::span<const Key> functions) {
   constexpr std::size_t most_shown = 10;
   say("Davit is up at {}", url);
+  if (!options.platform.ui_listen.empty()) {
+    say("Dashboard, as admin with the password in {}:", password_file.string());
+    say("  {}/ui/", url);
+  }
   say("Log in:");
   say("  davit login --gateway {} --password-stdin < {}", url, password_file.string());
   if (!functions.empty()) say("Call:");
@@ -70,9 +64,10 @@ Task<Result<Exit>> up(const UpOptions& options) {
       absolute(options.state_folder.empty() ? default_state_folder() : options.state_folder);
   CO_TRY_LET(watchdog, find_watchdog());
   CO_TRY_LET(state, local::State::open(folder));
-  CO_TRY_LET(password, password_in(folder / "password"));
+  CO_TRY_LET(admin, read_or_make_login("admin", folder / "password"));
+  CO_TRY_LET(viewer, read_or_make_login("viewer", folder / "viewer-password"));
   CO_TRY_LET(doors, Platform::Doors::open(options.platform, folder / "queue.db"));
-  const std::string url = doors.url("127.0.0.1");
+  const std::string url = doors.url(doors.gateway);
 
   local::LocalRuntime runtime(std::move(state), {folder, watchdog, default_namespace});
   CO_TRY(runtime.load());
@@ -81,15 +76,15 @@ Task<Result<Exit>> up(const UpOptions& options) {
   const std::vector<Key> deployed =
       co_await (options.watch ? watch.deploy_changes() : deploy_all(runtime, files.read()));
   runtime.resume();
-  Platform platform(options.platform, std::move(doors), runtime, {"admin", password}, {});
-  platform.follow(folder / "password");
+  diagnosis::LocalInspector inspector(runtime);
+  Platform platform(options.platform, std::move(doors), {runtime, inspector}, admin, viewer);
   Job scaler;
   scaler.start(platform.scaler().run());
   Job triggers;
   triggers.start(platform.triggers().run());
   Job watcher;
   if (options.watch) watcher.start(watch.run());
-  greet(options, url, folder / "password", deployed);
+  greet(options, url, admin.file, deployed);
 
   co_await net::stop_signal();
   watcher.cancel();

@@ -73,13 +73,19 @@ Task<> SizingService::save_history() {
   while (saving_.running()) co_await sleep_for(20ms);
 }
 
-std::optional<rightsizing::Report> SizingService::report(rightsizing::ReportOptions options) const {
-  if (!recommender_) return std::nullopt;
-  return recommender_->report(std::move(options));
+Result<Json> SizingService::report(std::string_view ns) const {
+  constexpr std::size_t most_rows = 300;
+  if (!recommender_) return fail(Fault::unavailable, "a leader is being chosen; try again");
+  rightsizing::Report current = recommender_->report(ns);
+  const std::size_t left_out = current.rows.size() - std::min(current.rows.size(), most_rows);
+  current.rows.resize(current.rows.size() - left_out);
+  JsonObject json = to_json(current);
+  json["rowsLeftOut"] = left_out;
+  return json;
 }
 
 void SizingService::write_metrics(MetricsPage& page) const {
-  if (const auto current = report({})) rightsizing::write_metrics(*current, page);
+  if (recommender_) rightsizing::write_metrics(recommender_->report(), page);
 }
 
 }  // namespace davit::cli

@@ -33,8 +33,8 @@ class SizingService {
   Task<> lead();
   Task<> save_history();
 
-  /// Only the leader has one.
-  std::optional<rightsizing::Report> report(rightsizing::ReportOptions options) const;
+  /// For the dashboard: every total, and the rows that waste most. Only the leader has one.
+  Result<Json> report(std::string_view ns) const;
   void write_metrics(MetricsPage& page) const;
 
  private:

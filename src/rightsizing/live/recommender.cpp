@@ -231,10 +231,10 @@ void Recommender::complain(const std::string& doing, std::string_view trouble) {
   }
 }
 
-Report Recommender::report(ReportOptions options) const {
-  options.policy = settings_.policy;
-  Report report{WallClock::now(), "the server's history", std::move(options)};
+Report Recommender::report(std::string_view only) const {
+  Report report{WallClock::now(), "the server's history", {.policy = settings_.policy}};
   for (const std::string& ns : inventory_.namespaces()) {
+    if (!only.empty() && ns != only) continue;
     const Scene scene = inventory_.scene(ns);
     report.add(Census(scene, owners_.owners()), memory_.ledger);
   }

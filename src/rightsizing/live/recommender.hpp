@@ -34,7 +34,8 @@ class Recommender {
   /// For the end of a term. Otherwise the last few minutes are lost.
   Task<> save();
 
-  Report report(ReportOptions options) const;
+  /// On one namespace, or on all.
+  Report report(std::string_view only = {}) const;
 
  private:
   void note_edit(const Mirror<Vpa>::Value& before, const Mirror<Vpa>::Value& now);

@@ -5,12 +5,20 @@ namespace {
 
 constexpr Duration look_for_new_pods = 200ms;
 
+/// The one named after the workload, or else the first.
+std::string_view main_container(View pod, std::string_view workload) {
+  const View containers = pod["spec"]["containers"];
+  return containers.find("name", workload).exists() ? workload
+                                                    : containers[0]["name"].text(workload);
+}
+
 class PodLog {
  public:
   PodLog(kube::Api& api, LogQuery query, View pod, LogFeed& feed)
       : api_(api),
         query_(std::move(query)),
         pod_(kube::key_of(pod)),
+        container_(main_container(pod, query_.function.name)),
         pool_(kube::label_of(pod, pool_label)),
         feed_(feed) {}
 
@@ -37,7 +45,7 @@ class PodLog {
 
   Task<Result<>> copy_lines() {
     const StringMap parameters = {
-        {"container", query_.function.name},
+        {"container", container_},
         {"timestamps", "true"},
         {"follow", query_.follow ? "true" : ""},
         {"sinceTime", query_.since ? format_timestamp(*query_.since) : ""},
@@ -61,6 +69,7 @@ class PodLog {
   kube::Api& api_;
   LogQuery query_;
   Key pod_;
+  std::string container_;
   std::string pool_;
   LogFeed& feed_;
   bool reading_ = false;
@@ -87,6 +96,13 @@ Task<> read_pod_logs(Cluster& cluster, const Catalog& catalog, LogQuery query, L
       return !entry.second.reading() && !cluster.children.pods.find(entry.first);
     });
   }
+  co_await readers.join();
+}
+
+Task<> read_logs_of(kube::Api& api, std::vector<View> pods, LogQuery query, LogFeed& feed) {
+  std::list<PodLog> logs;
+  Jobs readers;
+  for (const View pod : pods) logs.emplace_back(api, query, pod, feed).start(readers);
   co_await readers.join();
 }
 

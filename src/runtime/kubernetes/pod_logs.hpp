@@ -9,4 +9,7 @@ namespace davit::kubernetes {
 /// in, and it ends when the function leaves the catalog.
 Task<> read_pod_logs(Cluster& cluster, const Catalog& catalog, LogQuery query, LogFeed& feed);
 
+/// Sends what the main container of each pod has written so far.
+Task<> read_logs_of(kube::Api& api, std::vector<View> pods, LogQuery query, LogFeed& feed);
+
 }  // namespace davit::kubernetes

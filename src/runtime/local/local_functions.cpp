@@ -9,6 +9,8 @@
 namespace davit::local {
 namespace {
 
+constexpr std::size_t restarts_remembered = 10;
+
 Counts counts_after_edit(const Workload& workload, const Supervisor::Wish* before) {
   const auto is_kept = [&](const std::string& name) {
     return std::ranges::find(workload.pools, name, &Pool::name) != workload.pools.end();
@@ -157,6 +159,11 @@ Task<Result<Strings>> LocalRuntime::deploy(openfaas::Definition definition, Writ
   CO_TRY(store(record));
 
   Deployed& deployed = functions_[key];
+  if (deployed.supervisor && previous != nullptr && previous->wish.launch != record.wish.launch) {
+    auto& restarts = deployed.past.restarts;
+    if (restarts.size() == restarts_remembered) restarts.erase(restarts.begin());
+    restarts.push_back({WallClock::now(), previous->function, record.function});
+  }
   deployed.record = std::move(record);
   mount_secrets(deployed);
   run(deployed);
@@ -184,6 +191,7 @@ Task<Result<>> LocalRuntime::scale(ScaleOrder order) {
   }
   found->second.record = std::move(record);
   run(found->second, order.busy_replicas);
+  found->second.past.last_scaling = {WallClock::now(), describe(order, before)};
   log::info("{}: {}", to_string(order.key), describe(order, before));
   co_return {};
 }

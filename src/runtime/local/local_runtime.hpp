@@ -15,6 +15,17 @@ class LocalRuntime final : public Runtime {
     std::string default_namespace;
   };
 
+  /// What has been done to a function since this process started.
+  struct Past {
+    struct Restart {
+      Timestamp at;
+      openfaas::Function before;
+      openfaas::Function after;
+    };
+    std::vector<Restart> restarts;  // The last few.
+    std::optional<std::pair<Timestamp, std::string>> last_scaling;
+  };
+
   LocalRuntime(State state, Settings settings)
       : state_(std::move(state)), settings_(std::move(settings)) {}
 
@@ -23,6 +34,8 @@ class LocalRuntime final : public Runtime {
   void resume();
   /// Stores a secret with any number of files, whether or not it exists.
   Result<> store_secret(const Key& key, StringMap files);
+  /// The function must exist.
+  const Past& past_of(const Key& key) const { return functions_.at(key).past; }
   /// Ends every replica, in good order until the deadline.
   Task<> stop(Instant deadline);
 
@@ -59,6 +72,7 @@ class LocalRuntime final : public Runtime {
   struct Deployed {
     Record record;
     std::unique_ptr<Supervisor> supervisor;
+    Past past;
   };
 
   Result<Record> prepare(const openfaas::Function& function, const Record* previous) const;

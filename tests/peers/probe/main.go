@@ -60,6 +60,9 @@ func echo(w http.ResponseWriter, r *http.Request) {
 	if query.Has("exit") {
 		os.Exit(3)
 	}
+	if status, _ := strconv.Atoi(query.Get("status")); status > 0 {
+		w.WriteHeader(status)
+	}
 	var file []byte
 	if path := query.Get("file"); path != "" {
 		file, _ = os.ReadFile(os.ExpandEnv(path))

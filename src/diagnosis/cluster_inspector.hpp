@@ -1,0 +1,42 @@
+#pragma once
+
+#include "diagnosis/inspector.hpp"
+#include "diagnosis/recent.hpp"
+#include "runtime/kubernetes/kubernetes_runtime.hpp"
+
+namespace davit::diagnosis {
+
+/// Asks the API server when it is asked itself. So any gateway can answer, and a dashboard that
+/// nobody looks at costs nothing.
+class ClusterInspector final : public Inspector {
+ public:
+  /// With no `camel_namespaces`, Camel K's kinds are served in all.
+  ClusterInspector(kubernetes::KubernetesRuntime& runtime, Strings camel_namespaces);
+
+  Task<Result<std::shared_ptr<const Overview>>> overview() override { return overview_.get(""); }
+  Task<Result<Portrait>> portrait(Subject subject) override;
+  Task<Result<std::vector<Answer>>> explain(Key key) override;
+  Task<Result<>> read_logs(Subject subject, std::int64_t lines, LogFeed& feed) override;
+
+ private:
+  struct Found {
+    std::shared_ptr<const Snapshot> snapshot;
+    View object;
+    Summary summary;
+  };
+
+  Task<Result<Overview>> read_overview();
+  Task<Result<Snapshot>> take_snapshot(std::string ns);
+  /// Those in which a kind is served. An empty name stands for all.
+  Strings namespaces_of(const Kind& kind) const;
+  Task<Result<Found>> find(Subject subject);
+  Task<Result<Found>> find_function(Key key);
+
+  kubernetes::KubernetesRuntime& runtime_;
+  kubernetes::Cluster& cluster_;
+  Strings camel_namespaces_;
+  Recent<Overview> overview_;
+  Recent<Snapshot> snapshots_;
+};
+
+}  // namespace davit::diagnosis

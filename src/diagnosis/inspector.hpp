@@ -1,0 +1,30 @@
+#pragma once
+
+#include "diagnosis/portrait.hpp"
+#include "runtime/runtime.hpp"
+
+namespace davit::diagnosis {
+
+struct Overview {
+  std::vector<Summary> workloads;
+  Strings notices;  // What could not be read.
+};
+
+/// Tells people about a server's workloads, of every kind. It changes nothing.
+class Inspector {
+ public:
+  virtual ~Inspector() = default;
+
+  /// These two may be a few seconds old.
+  virtual Task<Result<std::shared_ptr<const Overview>>> overview() = 0;
+  virtual Task<Result<Portrait>> portrait(Subject subject) = 0;
+  /// The name may be KIND/NAME.
+  virtual Task<Result<std::vector<Answer>>> explain(Key key) = 0;
+  /// Sends the last `lines` of each replica.
+  virtual Task<Result<>> read_logs(Subject subject, std::int64_t lines, LogFeed& feed) = 0;
+};
+
+/// The HTTP functions of every namespace that is open to them.
+Task<Result<Overview>> overview_of_functions(Runtime& runtime);
+
+}  // namespace davit::diagnosis

@@ -1,0 +1,76 @@
+#include "diagnosis/local_inspector.hpp"
+
+namespace davit::diagnosis {
+namespace {
+
+using Past = local::LocalRuntime::Past;
+
+std::string title_of(const Key& key) { return fmt::format("Function {}/{}", key.ns, key.name); }
+
+Json settings_of(openfaas::Function function) {
+  function.annotations.erase(std::string(openfaas::restart_annotation));
+  return to_json(function, openfaas::Form::rest);
+}
+
+Restart restart_of(const Past::Restart& deployed) {
+  auto changes = changes_between(settings_of(deployed.before), settings_of(deployed.after));
+  const auto* cause = changes.empty() ? "it was deployed again, with the same settings"
+                                      : "it was deployed with new settings";
+  return {title_of(deployed.after.key), format_timestamp(deployed.at), cause, std::move(changes)};
+}
+
+std::string reason_for_count(const LiveWorkload& live, const Past& past) {
+  if (!past.last_scaling) {
+    return fmt::format("Davit keeps it within {}..{}, and has had no cause to change it",
+                       live.scaling.min, live.scaling.max);
+  }
+  const auto& [time, decision] = *past.last_scaling;
+  return fmt::format("at {} Davit decided: {}", format_timestamp(time), decision);
+}
+
+Portrait portrait_of(const openfaas::FunctionState& state, const Past& past) {
+  Portrait portrait{.summary = summary_of(state),
+                    .nodes = {{"this machine", "", state.live.replicas}}};
+  std::transform(past.restarts.rbegin(), past.restarts.rend(),
+                 std::back_inserter(portrait.restarts), restart_of);
+  const auto add = [&](std::string topic, std::string sentence) -> Answer& {
+    return portrait.answers.emplace_back(title_of(state.function.key), std::move(topic),
+                                         std::move(sentence));
+  };
+  if (portrait.summary.state == State::failing) add("Failing", portrait.summary.message);
+  for (const std::string& warning : state.warnings) add("Status", warning);
+  if (!portrait.restarts.empty()) {
+    const Restart& latest = portrait.restarts.front();
+    Answer& told = add("Restarted", fmt::format("at {}, as {}", latest.time, latest.cause));
+    for (const Change& change : latest.changes) told.details.push_back(to_string(change));
+  }
+  add("Size", fmt::format("{}: {}", state.live.desired(), reason_for_count(state.live, past)));
+  return portrait;
+}
+
+}  // namespace
+
+Task<Result<std::shared_ptr<const Overview>>> LocalInspector::overview() {
+  CO_TRY_LET(functions, co_await overview_of_functions(runtime_));
+  co_return std::make_shared<const Overview>(std::move(functions));
+}
+
+Task<Result<Portrait>> LocalInspector::portrait(Subject subject) {
+  if (subject.kind != http_function) co_return no_such("workload", subject.key);
+  CO_TRY_LET(state, co_await runtime_.function(subject.key));
+  co_return portrait_of(state, runtime_.past_of(subject.key));
+}
+
+Task<Result<std::vector<Answer>>> LocalInspector::explain(Key key) {
+  key.name.erase(0, key.name.find('/') + 1);
+  CO_TRY_LET(found, co_await portrait({std::string(http_function), std::move(key)}));
+  co_return std::move(found.answers);
+}
+
+Task<Result<>> LocalInspector::read_logs(Subject subject, std::int64_t lines, LogFeed& feed) {
+  CO_TRY(co_await runtime_.function(subject.key));
+  co_await runtime_.read_logs({.function = subject.key, .tail = lines}, feed);
+  co_return {};
+}
+
+}  // namespace davit::diagnosis

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "diagnosis/inspector.hpp"
+#include "runtime/local/local_runtime.hpp"
+
+namespace davit::diagnosis {
+
+/// For one machine, where every workload runs as a function.
+class LocalInspector final : public Inspector {
+ public:
+  explicit LocalInspector(local::LocalRuntime& runtime) : runtime_(runtime) {}
+
+  Task<Result<std::shared_ptr<const Overview>>> overview() override;
+  Task<Result<Portrait>> portrait(Subject subject) override;
+  Task<Result<std::vector<Answer>>> explain(Key key) override;
+  Task<Result<>> read_logs(Subject subject, std::int64_t lines, LogFeed& feed) override;
+
+ private:
+  local::LocalRuntime& runtime_;
+};
+
+}  // namespace davit::diagnosis
