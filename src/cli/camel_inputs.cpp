@@ -1,5 +1,6 @@
 #include "cli/camel_inputs.hpp"
 
+#include "cli/unknown_kind.hpp"
 #include "dialects/camel/pipe.hpp"
 #include "dialects/crds.hpp"
 #include "dialects/schema.hpp"
@@ -28,10 +29,7 @@ void CamelInputs::add_object(const Field& object, const std::string& otherwise_n
           view["metadata"]["name"].string()};
   if (view["apiVersion"].text().starts_with(camel::api_group)) {
     if (std::ranges::count(kinds, kind) == 0) {
-      const auto meant = kind == "KameletBinding" ? "Pipe" : nearest(kind, kinds);
-      meant ? object["kind"].error("unknown kind; did you mean \"{}\"?", *meant)
-            : object["kind"].warn("{} is passed over; Davit serves {}", quote(kind),
-                                  fmt::join(kinds, ", "));
+      report_unknown_kind(object, kinds);
       return;
     }
     object.expect_keys({"apiVersion", "kind", "metadata", "spec", "status"});

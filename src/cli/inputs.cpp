@@ -2,6 +2,7 @@
 
 #include "base/crypto.hpp"
 #include "cli/input_files.hpp"
+#include "cli/unknown_kind.hpp"
 #include "dialects/openfaas/substitution.hpp"
 #include "dsl/read.hpp"
 #include "net/process.hpp"
@@ -201,11 +202,7 @@ class InputReader {
     constexpr std::array<std::string_view, 2> kinds = {"Function", "Profile"};
     const std::string kind = object["kind"].required_text();
     if (std::ranges::count(kinds, kind) == 0) {
-      if (const auto meant = nearest(kind, kinds)) {
-        object["kind"].error("unknown kind; did you mean \"{}\"?", *meant);
-      } else if (!kind.empty()) {
-        object["kind"].warn("{} is passed over; Davit serves Function and Profile", quote(kind));
-      }
+      report_unknown_kind(object, kinds);
       return;
     }
     object.expect_keys({"apiVersion", "kind", "metadata", "spec", "status"});

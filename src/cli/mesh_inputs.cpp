@@ -1,5 +1,6 @@
 #include "cli/mesh_inputs.hpp"
 
+#include "cli/unknown_kind.hpp"
 #include "dialects/mesh/backend_config.hpp"
 #include "dialects/mesh/entries.hpp"
 
@@ -32,10 +33,8 @@ void MeshInputs::read(const Field& object, const std::string& file,
     if (metadata["name"].text() == mesh::namespace_config_name) {
       namespace_configs_[std::string(metadata["namespace"].text(otherwise_namespace))] = config;
     }
-  } else if (const auto meant = nearest(kind, kinds)) {
-    object["kind"].error("unknown kind; did you mean \"{}\"?", *meant);
-  } else if (!kind.empty()) {
-    object["kind"].warn("{} is passed over; Davit serves {}", quote(kind), fmt::join(kinds, ", "));
+  } else {
+    report_unknown_kind(object, kinds);
   }
 }
 

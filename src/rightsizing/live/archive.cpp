@@ -4,30 +4,20 @@
 #include "rightsizing/advice/saved_history.hpp"
 
 namespace davit::rightsizing {
-namespace {
-
-constexpr std::string_view name_prefix = "davit-history-sizing-";
-constexpr std::string_view topic_label = "davit.dev/history";
-constexpr std::string_view topic = "sizing";
 
 static_assert(Archive::lines_per_part * longest_history_line < 1'000'000);
-
-}  // namespace
 
 Task<Result<Ledger>> Archive::load() {
   parts_.clear();
   places_.clear();
   Ledger ledger;
-  const StringMap query = {{"labelSelector", fmt::format("{}={}", topic_label, topic)},
-                           {"limit", "2"}};
-  CO_TRY(co_await api_.list(kube::config_maps.collection(ns_), query,
-                            [&](const Json& config_map) { take(config_map, ledger); }));
+  CO_TRY(co_await stored_.read([&](const Json& config_map) { take(config_map, ledger); }));
   co_return ledger;
 }
 
 void Archive::take(View config_map, Ledger& ledger) {
   const std::string name = kube::key_of(config_map).name;
-  const auto number = parse_integer(cut(name, name_prefix).after);
+  const auto number = parse_integer(name.substr(name.rfind('-') + 1));
   if (!number || *number < 0 || !std::in_range<int>(*number)) return;
   Part& part = parts_[static_cast<int>(*number)];
   const View data = config_map["data"];
@@ -85,13 +75,9 @@ Task<Result<>> Archive::save_next(const Ledger& ledger) {
   const std::uint64_t hash = stable_hash(text);
   if (part.foreign || hash == part.saved_hash) co_return {};
 
-  const Key key{ns_, fmt::format("{}{}", name_prefix, number)};
-  JsonObject config_map{{"apiVersion", "v1"}, {"kind", "ConfigMap"}};
-  object_at(config_map, "metadata")["name"] = key.name;
-  object_at(object_at(config_map, "metadata"), "labels")[topic_label] = topic;
-  config_map["data"] = JsonObject{{"version", history_version}, {"containers", text}};
   has_tried_writing_ = true;
-  CO_TRY(co_await api_.apply(kube::config_maps.path(key), Json(std::move(config_map))));
+  CO_TRY(co_await stored_.write(stored_.name_of(number),
+                                {{"version", history_version}, {"containers", text}}));
   part.saved_hash = hash;
   co_return {};
 }

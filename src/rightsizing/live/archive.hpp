@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kube/api.hpp"
+#include "kube/history.hpp"
 #include "rightsizing/advice/ledger.hpp"
 
 namespace davit::rightsizing {
@@ -13,7 +13,7 @@ class Archive {
   /// So that a part stays under the 1 MiB of a ConfigMap even if every line is the longest.
   static constexpr int lines_per_part = 100;
 
-  Archive(kube::Api& api, std::string ns) : api_(api), ns_(std::move(ns)) {}
+  Archive(kube::Api& api, std::string ns) : stored_{api, std::move(ns), "sizing"} {}
 
   /// A damaged line is passed over. So is a part of a later version, which is never overwritten.
   Task<Result<Ledger>> load();
@@ -35,8 +35,7 @@ class Archive {
   void take(View config_map, Ledger& ledger);
   void assign_parts(const Ledger& ledger);
 
-  kube::Api& api_;
-  std::string ns_;
+  kube::HistoryParts stored_;
   std::map<int, Part> parts_;
   std::map<Entry, int> places_;
   int last_saved_ = -1;
