@@ -10,5 +10,6 @@ add_subdirectory(bench)
 
 if(DAVIT_TESTS)
   enable_testing()
+  add_subdirectory(tests/fuzz)
   add_subdirectory(tests/unit)
 endif()

@@ -12,12 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/support"))
-
 from gateway_client import Gateway
+from processes import resident_mib
 from programs import REPOSITORY, Server
-
-from gateway import resident_mib
 
 SCRIPT = 'wrk.method = "POST"\nwrk.body = string.rep("x", {size})\n'
 FUNCTION = {"image": "none", "envProcess": "sleep 3600", "envVars": {"exec_timeout": "1h"}}

@@ -11,21 +11,17 @@ import json
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/support"))
-
 from maven import peer_classpath
 from ports import free_ports
+from processes import resident_mib
 from programs import DAVIT
 from route_engines import camel_settings
-
-from gateway import resident_mib
 
 BATCH = 5000
 PATIENCE = 120  # Seconds that a process may take beyond what is measured.

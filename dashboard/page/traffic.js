@@ -138,7 +138,7 @@ export class TrafficPanel {
   async refresh({ name, namespace }) {
     /** @type {Sample} */
     const latest = { ...(await ask("traffic", { name, namespace })), at: Date.now() };
-    // Totals fall when a gateway is replaced, and the earlier ones then say nothing of these.
+    // Totals fall when the leader changes, and the earlier ones then say nothing of these.
     const isComparable = (/** @type {Sample} */ sample) =>
       sample.errors <= latest.errors && sample.buckets.every((n, i) => n <= latest.buckets[i]);
     const kept = this.#samples.every(isComparable) ? this.#samples : [];

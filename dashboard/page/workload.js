@@ -19,11 +19,8 @@ const bullets = (lines) =>
     lines.map((line) => h("li", {}, line)),
   );
 
-/** @param {Portrait} portrait */
-function reasons({ answers, rollouts }) {
-  const isRollout = (/** @type {Answer} */ answer) =>
-    rollouts.some(({ time }) => answer.sentence.startsWith(`at ${time}, as`));
-  const shown = answers.filter((answer) => !isRollout(answer));
+/** @param {Answer[]} shown */
+function reasons(shown) {
   if (shown.length === 0) return empty("Nothing to explain", "It has no pods, and no trouble.");
   const hasMany = new Set(shown.map((answer) => answer.subject)).size > 1;
   const rows = shown.map(({ subject, topic, sentence, details }) => [
@@ -77,7 +74,7 @@ export function workloadPage(visit, subject) {
       h(
         "div",
         { class: "pair" },
-        card("Why it is so", reasons(portrait)),
+        card("Why it is so", reasons(portrait.answers)),
         card("Rollouts", timeline(portrait.rollouts)),
       ),
     );

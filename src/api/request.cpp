@@ -11,7 +11,8 @@ JsonObject respelled(const JsonObject& object) {
       {"service", "image",        "namespace",   "envProcess", "envVars",  "constraints",
        "secrets", "labels",       "annotations", "limits",     "requests", "readOnlyRootFilesystem",
        "workDir", "functionName", "serviceName", "replicas",   "pool",     "name",
-       "value",   "rawValue",     "alerts",      "memory",     "cpu"});
+       "value",   "rawValue",     "alerts",      "memory",     "cpu",      "id",
+       "waiting"});
   JsonObject result;
   for (const auto& [key, value] : object) {
     const auto* match = std::ranges::find_if(

@@ -1,6 +1,6 @@
 #pragma once
 
-// What nearly every file includes. Asio, Beast and CLI11 stay out: each is confined to one file.
+// What nearly every file includes. Asio, Beast and CLI11 stay out: few files need them.
 
 #include <fmt/format.h>
 

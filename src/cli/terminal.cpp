@@ -48,6 +48,15 @@ Result<> print_json(const Json& json) {
   return print(fmt::format("{}\n", trim(to_pretty_string(json))));
 }
 
+Result<> print_manifests(JsonArray objects, std::string_view format) {
+  if (format == "json") {
+    return print_json(
+        JsonObject{{"apiVersion", "v1"}, {"kind", "List"}, {"items", std::move(objects)}});
+  }
+  for (const Json& object : objects) TRY(print("---\n" + to_yaml(object)));
+  return {};
+}
+
 void write_line(int fd, std::string_view text) {
   write_all(fd, (takes_colour(fd) ? coloured(printable(text)) : printable(text)) + "\n");
 }

@@ -11,6 +11,8 @@ std::string printable(std::string_view text);
 /// Writes a result exactly as it is.
 Result<> print(std::string_view bytes);
 Result<> print_json(const Json& json);
+/// As YAML documents, or as one List in JSON.
+Result<> print_manifests(JsonArray objects, std::string_view format = "yaml");
 
 void write_line(int fd, std::string_view text);
 

@@ -106,7 +106,8 @@ bool may_be_secret(const Change& change) {
   const std::string path = lowercase(to_string(change.path));
   const bool is_free_text = path.ends_with(".value") || path.contains("annotations.") ||
                             path.starts_with("data.") || path.starts_with("env") ||
-                            path.ends_with("args") || path.ends_with("command");
+                            path.ends_with(".env") || path.ends_with("args") ||
+                            path.ends_with("command");
   const auto is_mentioned = [&](const char* word) {
     return path.contains(word) || values.contains(word);
   };
@@ -140,6 +141,7 @@ std::string to_string(std::span<const Change::Step> path) {
 std::string to_string(const Change& change) {
   const std::string path = to_string(change.path);
   if (change.only_order) return path + " changed only in its order";
+  if (change.before.is_null() && change.after.is_null()) return path + " changed";
   const bool hides = may_be_secret(change);
   if (change.after.is_null()) return path + " was removed";
   if (change.before.is_null())

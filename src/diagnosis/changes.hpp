@@ -14,7 +14,7 @@ struct Change {
 
   std::vector<Step> path;
   Json before;  // Null if it was added.
-  Json after;   // Null if it was removed.
+  Json after;   // Null if it was removed. Both are null if the values are withheld.
   bool only_order = false;
 };
 

@@ -1,6 +1,7 @@
 #include "diagnosis/checks.hpp"
 
 #include "diagnosis/counts.hpp"
+#include "diagnosis/explain.hpp"
 #include "diagnosis/placement.hpp"
 #include "diagnosis/rollouts.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 using Verdict = std::optional<std::pair<std::string, std::string>>;  // What is wrong, and its fix.
 
-constexpr int rollouts_for_churn = 3;
+constexpr std::size_t rollouts_for_churn = 3;
 constexpr Duration churn_window = 1h;
 constexpr Duration time_for_advice = 3min;
 
@@ -24,28 +25,69 @@ Verdict check_churn(View set, const Snapshot& snapshot) {
   if (!last.empty() && std::ranges::all_of(last, &Change::only_order)) {
     return {{fmt::format("its pods were replaced although {}; {}", to_string(last.front()),
                          cause_of(rollouts.back(), set, snapshot)),
-             "have that manager write the list in one order"}};
+             "have the list written in one order; the audit log names every writer"}};
+  }
+  // Two writers that undo each other use the same two revisions over and over.
+
+  if (!last.empty() && rollouts.back().returns > 1 &&
+      age_of(rollouts.back().time, snapshot) < churn_window) {
+    return {
+        {fmt::format("its pods were replaced at least {} times as {} went back and forth; last, {}",
+                     2 * rollouts.back().returns, to_string(last.front().path),
+                     cause_of(rollouts.back(), set, snapshot)),
+         "let one writer have that field; the audit log names the other"}};
   }
   // A new image is what rollouts are for, and other fields may follow it.
-  std::map<std::string, int> times_by_field;
-  for (const auto& [time, changes] : rollouts) {
+  std::map<std::string, std::vector<Rollout>> by_field;
+  for (const Rollout& rollout : rollouts) {
     const auto is_image = [](const Change& change) { return change.path.back().key == "image"; };
-    if (age_of(time, snapshot) > churn_window || std::ranges::any_of(changes, is_image)) continue;
-    for (const Change& change : changes) ++times_by_field[to_string(change.path)];
+    if (age_of(rollout.time, snapshot) > churn_window ||
+        std::ranges::any_of(rollout.changes, is_image))
+      continue;
+    for (const Change& change : rollout.changes) {
+      by_field[to_string(change.path)].push_back({rollout.time, {change}});
+    }
   }
   const auto most =
-      std::ranges::max_element(times_by_field, {}, [](const auto& entry) { return entry.second; });
-  if (most == times_by_field.end() || most->second < rollouts_for_churn) return std::nullopt;
-  return {{fmt::format("its pods were replaced {} times within an hour by changes to {}; last, {}",
-                       most->second, most->first, cause_of(rollouts.back(), set, snapshot)),
-           "keep that field steady, or out of the pod template"}};
+      std::ranges::max_element(by_field, {}, [](const auto& entry) { return entry.second.size(); });
+  if (most == by_field.end() || most->second.size() < rollouts_for_churn) return std::nullopt;
+  return {
+      {fmt::format("its pods were replaced {} times within an hour by changes to {}; last, {}",
+                   most->second.size(), most->first, cause_of(most->second.back(), set, snapshot)),
+       "keep that field steady, or out of the pod template"}};
 }
 
 Verdict check_placement(View set, const Snapshot& snapshot) {
   const auto [sentences, nodes_left] = exclusions_of(set["spec"]["template"], set, snapshot);
   if (!nodes_left.empty() || sentences.empty()) return std::nullopt;
   return {{"no node can take its pods: " + join(sentences, "; "),
-           "change the rule, or label a node for it, unless an autoscaler adds such nodes"}};
+           "change the rule or label a node, tolerate the taint, or uncordon the node; unless an "
+           "autoscaler adds such nodes"}};
+}
+
+/// What keeps pods from being made, or from running. Pods that are merely slow are left alone.
+Verdict check_start(View object, const Snapshot& snapshot) {
+  const std::string fix = "mend what that names; `davit explain` may say more";
+  if (const View stalled = kube::condition_of(object, "Stalled");
+      stalled["status"].text() == "True") {
+    return {{stalled["message"].string(), fix}};
+  }
+  const View ready = kube::condition_of(object, "Ready");
+  const View spec = object["status"]["conditions"]["Spec"];
+  if (spec.exists()) return {{spec["condition"].string(), fix}};
+  if (ready["status"].text() == "False" && snapshot.family_of(object).size() == 1) {
+    return {{ready["message"].string(), fix}};
+  }
+  if (!is_one_of(object["kind"].text(), {"Deployment", "StatefulSet"}) ||
+      check_placement(object, snapshot))
+    return std::nullopt;
+  for (const Answer& answer : explain(object, snapshot)) {
+    if (answer.topic == "Failing" ||
+        (answer.topic == "Pending" && !answer.sentence.ends_with("not ready"))) {
+      return {{fmt::format("{}: {}", answer.sentence, join(answer.details, "; ")), fix}};
+    }
+  }
+  return std::nullopt;
 }
 
 Verdict check_spread(View set, const Snapshot& snapshot) {
@@ -99,6 +141,7 @@ std::vector<Finding> check_workloads(const Snapshot& snapshot) {
     for (const kube::Object& object : snapshot.all(resource)) {
       if (const auto fight = fight_over(*object, snapshot))
         add("replicas", *object, {{fight->what, fight->fix}});
+      add("start", *object, check_start(*object, snapshot));
     }
   }
   for (const View set : snapshot.sets()) {

@@ -32,12 +32,18 @@ Task<Result<Overview>> ClusterInspector::read_overview() {
   Result<Overview> overview;
   if (cluster_.function_gate.served()) overview = co_await overview_of_functions(runtime_);
   CO_TRY(overview);
+  std::vector<Summary>& workloads = overview->workloads;
+  std::map<std::string, std::size_t, std::less<>> meshes;  // By UID. They are listed first.
   for (const Kind& kind : other_kinds()) {
     const auto add = [&](const Json& object) {
       // The entries of a mesh and the Integration of a Pipe are shown with their owner.
       const View owner = kube::controller_of(object);
-      if (owner["apiVersion"].text() == kind.resource.api_version) return;
-      overview->workloads.push_back(summary_of(kind, object));
+      if (const auto mesh = meshes.find(owner["uid"].text()); mesh != meshes.end()) {
+        add_entry(workloads[mesh->second], summary_of(kind, object));
+      } else if (owner["apiVersion"].text() != kind.resource.api_version) {
+        if (kind.word == "mesh") meshes.emplace(kube::uid_of(object), workloads.size());
+        workloads.push_back(summary_of(kind, object));
+      }
     };
     for (const std::string& ns : namespaces_of(kind)) {
       const auto listed = co_await cluster_.api.list(kind.resource.collection(ns), {}, add);
@@ -72,7 +78,13 @@ Task<Result<ClusterInspector::Found>> ClusterInspector::find(Subject subject) {
   CO_TRY_LET(snapshot, co_await snapshots_.get(key.ns));
   const View object = snapshot->find(kind->resource.api_version, kind->resource.kind, key);
   if (!object.exists()) co_return no_such(kind->resource.kind, key);
-  co_return Found{snapshot, object, summary_of(*kind, object)};
+  Summary summary = summary_of(*kind, object);
+  for (const Kind& other : kind->word == "mesh" ? kinds : kinds.first(0)) {
+    for (const View entry : snapshot->children_of(object, other.resource)) {
+      add_entry(summary, summary_of(other, entry));
+    }
+  }
+  co_return Found{snapshot, object, std::move(summary)};
 }
 
 Task<Result<Portrait>> ClusterInspector::portrait(Subject subject) {
@@ -88,6 +100,8 @@ Task<Result<std::vector<Answer>>> ClusterInspector::explain(Key key) {
 Task<Result<>> ClusterInspector::read_logs(Subject subject, std::int64_t lines, LogFeed& feed) {
   CO_TRY_LET(found, co_await find(subject));
   std::vector<View> pods = pods_under(found.object, *found.snapshot);
+  std::ranges::sort(pods, std::greater(),
+                    [](View pod) { return pod["metadata"]["creationTimestamp"].text(); });
   pods.resize(std::min(pods.size(), most_logs_read));
   co_await kubernetes::read_logs_of(cluster_.api, pods, {.function = subject.key, .tail = lines},
                                     feed);

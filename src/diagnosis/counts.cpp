@@ -5,6 +5,12 @@
 namespace davit::diagnosis {
 namespace {
 
+constexpr Duration truce = 5min;  // Argo CD syncs every three.
+
+bool cannot_scale(View autoscaler) {
+  return kube::condition_of(autoscaler, "AbleToScale")["reason"].text() == "FailedGetScale";
+}
+
 std::vector<Writer> writers_of_count(View object) {
   return writers_of(object, std::vector<Change::Step>{{"spec"}, {"replicas"}});
 }
@@ -31,7 +37,8 @@ bool is_overruled(View autoscaler, const Snapshot& snapshot) {
   std::set<std::string_view> sizes;
   std::int64_t times = 0;
   for (const View event : snapshot.events_of(autoscaler)) {
-    if (event["reason"].text() != "SuccessfulRescale") continue;
+    const Timestamp time = parse_timestamp(time_of_event(event)).value_or(Timestamp());
+    if (event["reason"].text() != "SuccessfulRescale" || snapshot.time - time > truce) continue;
     sizes.insert(cut(event["message"].text(), ";").before);
     times += event["count"].integer(1);
   }
@@ -68,19 +75,36 @@ std::optional<Fight> fight_over(View object, const Snapshot& snapshot) {
                              kube::key_of(autoscalers[1]).name),
                  "delete one, and give its metrics to the other"};
   }
-  std::string rival = declarer_of(object, autoscalers.front());
-  if (rival.empty() && is_overruled(autoscalers.front(), snapshot))
-    rival = "something that keeps undoing it";
-  if (rival.empty()) return std::nullopt;
-  return Fight{
-      fmt::format("replicas is set both by the HorizontalPodAutoscaler {} and by {}", name, rival),
-      "remove spec.replicas from the manifest or script that sets it"};
+  if (cannot_scale(autoscalers.front())) {
+    const auto sets = snapshot.children_of(object, kube::deployments);
+    return Fight{fmt::format("the HorizontalPodAutoscaler {} cannot scale a {}", name,
+                             object["kind"].text()),
+                 sets.empty() ? "point its scaleTargetRef at the Deployment or StatefulSet"
+                              : "point its scaleTargetRef at the " + title_of(sets.front())};
+  }
+  const auto both = [&](std::string_view rival) {
+    return fmt::format("replicas is set both by the HorizontalPodAutoscaler {} and by {}", name,
+                       rival);
+  };
+  if (const std::string rival = declarer_of(object, autoscalers.front()); !rival.empty()) {
+    return Fight{both(rival),
+                 rival.contains("kubectl")
+                     ? "remove spec.replicas from the manifest, and first with `kubectl apply "
+                       "edit-last-applied`, or the count drops to 1"
+                     : "remove spec.replicas from the manifest or script that sets it"};
+  }
+  if (!is_overruled(autoscalers.front(), snapshot)) return std::nullopt;
+  return Fight{both("something that keeps undoing it"),
+               fmt::format("remove spec.replicas from its manifest, or stop the script that scales "
+                           "it; this clears {} after the last time",
+                           format_duration(truce))};
 }
 
 std::string reason_for_count(View set, const Snapshot& snapshot) {
   const View owner = snapshot.owner_of(set);
   for (const View target : {set, owner, snapshot.owner_of(owner)}) {
-    if (const auto autoscalers = snapshot.autoscalers_of(target); !autoscalers.empty()) {
+    if (const auto autoscalers = snapshot.autoscalers_of(target);
+        !autoscalers.empty() && !cannot_scale(autoscalers.front())) {
       return reason_of_autoscaler(autoscalers.front(), snapshot);
     }
   }
@@ -99,7 +123,7 @@ std::string reason_for_count(View set, const Snapshot& snapshot) {
     return fmt::format("{} set replicas on the {}", writers.back().name,
                        (by_owner ? owner : set)["kind"].text());
   }
-  const std::string_view bounds = kube::annotation_of(set, "davit.dev/bounds");
+  const std::string_view bounds = kube::annotation_of(set, bounds_annotation);
   return bounds.empty()
              ? "nothing has set replicas"
              : fmt::format("Davit keeps it within {}, and no recent Event tells of a change",

@@ -10,6 +10,12 @@ namespace {
 
 constexpr std::size_t most_changes = 12;
 
+/// Without what it adds on devices and on preemption.
+std::string schedulers_reason(View scheduled) {
+  const std::string_view message = scheduled["message"].text();
+  return std::string(cut(cut(message, " preemption:").before, " no new claims").before);
+}
+
 class Explainer {
  public:
   explicit Explainer(const Snapshot& snapshot) : snapshot_(snapshot) {}
@@ -71,10 +77,10 @@ class Explainer {
           scheduled["status"].text() == "False") {
         auto [sentences, nodes_left] = exclusions_of(pod, set, snapshot_);
         if (!nodes_left.empty() || sentences.empty()) {
-          sentences.push_back(fmt::format("the scheduler says: {}",
-                                          cut(scheduled["message"].text(), " preemption:").before));
+          sentences.insert(sentences.begin(),
+                           "the scheduler says: " + schedulers_reason(scheduled));
         }
-        add("Pending", "no node can take a pod", std::move(sentences));
+        add("Pending", std::string(no_node), std::move(sentences));
       }
       for (const auto* list : {"initContainerStatuses", "containerStatuses"}) {
         for (const View container : pod["status"][list].items()) explain_container(pod, container);
@@ -98,6 +104,13 @@ class Explainer {
       add("Failing", fmt::format("the container {} cannot start ({})", name, reason),
           {waiting["message"].string()});
     }
+    if (container["state"]["running"].exists() && !container["ready"].flag()) {
+      Strings last_probe;
+      for (const View event : snapshot_.events_of(pod)) {
+        if (event["reason"].text() == "Unhealthy") last_probe = {event["message"].string()};
+      }
+      add("Pending", fmt::format("the container {} runs and is not ready", name), last_probe);
+    }
     if (const View exit = container["lastState"]["terminated"]; exit.exists()) {
       add("Restarted",
           fmt::format("the container {} of {} ended at {} with status {} ({}); restarts: {}", name,
@@ -107,17 +120,15 @@ class Explainer {
   }
 
   void explain_rollout(View set) {
+    const auto& kept = set["kind"].text() == "Deployment" ? replica_sets : revisions;
+    if (std::ranges::count(snapshot_.forbidden, kept.plural) > 0) {
+      add("Status", fmt::format("its rollouts are unknown, as {} may not be listed", kept.plural));
+    }
     const std::vector<Rollout> rollouts = rollouts_of(set, snapshot_);
     if (rollouts.empty()) return;
     const Rollout& latest = rollouts.back();
-    Strings details;
-    for (const Change& change : latest.changes) details.push_back(to_string(change));
-    if (const std::size_t count = details.size(); count > most_changes) {
-      details.resize(most_changes);
-      details.push_back(fmt::format("and {} more", count - most_changes));
-    }
-    add("Restarted", fmt::format("at {}, as {}", latest.time, cause_of(latest, set, snapshot_)),
-        std::move(details));
+    answers.push_back(
+        answer_for({subject_, latest.time, cause_of(latest, set, snapshot_), latest.changes}));
   }
 
   const Snapshot& snapshot_;
@@ -158,6 +169,17 @@ std::vector<View> subjects_named(std::string_view name, const Snapshot& snapshot
 
 }  // namespace
 
+Answer answer_for(const Restart& restart) {
+  Strings details;
+  for (const Change& change : restart.changes) details.push_back(to_string(change));
+  if (const std::size_t count = details.size(); count > most_changes) {
+    details.resize(most_changes);
+    details.push_back(fmt::format("and {} more", count - most_changes));
+  }
+  return {restart.subject, "Restarted", fmt::format("at {}, as {}", restart.time, restart.cause),
+          std::move(details), true};
+}
+
 std::vector<Answer> explain(View subject, const Snapshot& snapshot) {
   Explainer explainer(snapshot);
   for (const View object : snapshot.family_of(subject)) explainer.explain(object);
@@ -166,7 +188,11 @@ std::vector<Answer> explain(View subject, const Snapshot& snapshot) {
 
 Result<std::vector<Answer>> explain(std::string_view name, const Snapshot& snapshot) {
   const std::vector<View> subjects = subjects_named(name, snapshot);
-  if (subjects.empty()) return fail(Fault::not_found, "there is no workload {}", quote(name));
+  if (subjects.empty()) {
+    std::vector<std::string_view> names;
+    for (const View set : snapshot.sets()) names.push_back(set["metadata"]["name"].text());
+    return fail(Fault::not_found, "there is no workload {}", with_hint(name, names));
+  }
   std::vector<Answer> answers;
   for (const View subject : subjects) {
     std::ranges::move(explain(subject, snapshot), std::back_inserter(answers));
@@ -179,7 +205,7 @@ Result<std::vector<Answer>> explain(std::string_view name, const Snapshot& snaps
 
 JsonArray to_json(const std::vector<Answer>& answers) {
   JsonArray json;
-  for (const auto& [subject, topic, sentence, details] : answers) {
+  for (const auto& [subject, topic, sentence, details, is_rollout] : answers) {
     json.emplace_back(JsonObject{{"subject", subject},
                                  {"topic", topic},
                                  {"sentence", sentence},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnosis/changes.hpp"
 #include "diagnosis/snapshot.hpp"
 
 namespace davit::diagnosis {
@@ -10,7 +11,20 @@ struct Answer {
   std::string topic;
   std::string sentence;
   Strings details;
+  bool is_rollout = false;
 };
+
+/// The sentence whose details tell of placement rules, and of nothing else.
+constexpr std::string_view no_node = "no node can take a pod";
+
+struct Restart {
+  std::string subject;
+  std::string time;
+  std::string cause;  // Empty where it is no longer known.
+  std::vector<Change> changes;
+};
+
+Answer answer_for(const Restart& restart);
 
 /// Why its pods wait, why they restarted, and why there are so many.
 std::vector<Answer> explain(View subject, const Snapshot& snapshot);

@@ -33,17 +33,17 @@ Portrait portrait_of(const openfaas::FunctionState& state, const Past& past) {
                     .nodes = {{"this machine", "", state.live.replicas}}};
   std::transform(past.restarts.rbegin(), past.restarts.rend(),
                  std::back_inserter(portrait.restarts), restart_of);
-  const auto add = [&](std::string topic, std::string sentence) -> Answer& {
-    return portrait.answers.emplace_back(title_of(state.function.key), std::move(topic),
-                                         std::move(sentence));
+  const auto add = [&](std::string topic, std::string sentence) {
+    portrait.answers.emplace_back(title_of(state.function.key), std::move(topic),
+                                  std::move(sentence));
   };
   if (portrait.summary.state == State::failing) add("Failing", portrait.summary.message);
-  for (const std::string& warning : state.warnings) add("Status", warning);
-  if (!portrait.restarts.empty()) {
-    const Restart& latest = portrait.restarts.front();
-    Answer& told = add("Restarted", fmt::format("at {}, as {}", latest.time, latest.cause));
-    for (const Change& change : latest.changes) told.details.push_back(to_string(change));
+  if (portrait.summary.state == State::changing) {
+    add("Pending", fmt::format("a replica runs and is not ready. A server must listen on $PORT, "
+                               "and `davit logs {}` may say more",
+                               state.function.key.name));
   }
+  if (!portrait.restarts.empty()) portrait.answers.push_back(answer_for(portrait.restarts.front()));
   add("Size", fmt::format("{}: {}", state.live.desired(), reason_for_count(state.live, past)));
   return portrait;
 }

@@ -13,9 +13,6 @@ struct Exclusions {
 /// which other pods are looked at too, or its template.
 Exclusions exclusions_of(View pod, View set, const Snapshot& snapshot);
 
-/// Whether a Profile goes into a set's pods.
-bool uses_profile(View set, std::string_view name, const Snapshot& snapshot);
-
 /// "a, b and c", or the first few and a count.
 std::string listed(const Strings& names);
 

@@ -33,6 +33,7 @@ std::vector<Node> nodes_of(std::span<const View> pods, const Snapshot& snapshot)
     by_name[kube::key_of(*node).name].zone = kube::label_of(*node, "topology.kubernetes.io/zone");
   }
   for (const View pod : pods) {
+    if (is_one_of(pod["status"]["phase"].text(), {"Succeeded", "Failed"})) continue;
     const bool is_ready = kube::condition_of(pod, "Ready")["status"].text() == "True";
     by_name[pod["spec"]["nodeName"].string()].replicas.push_back(
         {.name = kube::key_of(pod).name,

@@ -7,13 +7,6 @@
 
 namespace davit::diagnosis {
 
-struct Restart {
-  std::string subject;
-  std::string time;
-  std::string cause;  // Empty where it is no longer known.
-  std::vector<Change> changes;
-};
-
 struct Node {
   std::string name;  // Empty for the replicas that have none yet.
   std::string zone;

@@ -1,7 +1,7 @@
 #include "diagnosis/rollouts.hpp"
 
 #include "diagnosis/managers.hpp"
-#include "diagnosis/placement.hpp"
+#include "diagnosis/origins.hpp"
 #include "runtime/kubernetes/cluster.hpp"
 
 namespace davit::diagnosis {
@@ -9,6 +9,7 @@ namespace {
 
 // Davit acts on an edit at once, but these times have whole seconds.
 constexpr Duration time_to_act = 30s;
+constexpr Duration time_to_roll = 3s;
 
 std::int64_t number_of(View revision) {
   return revision["revision"].integer(
@@ -46,6 +47,16 @@ std::string last_edit(const std::vector<View>& sources, std::string_view time) {
   return join(Strings(told.begin(), told.end()), ", or ");
 }
 
+std::vector<Writer> writers_behind(const Rollout& rollout, View set) {
+  std::vector<Change::Step> path = {{"spec"}, {"template"}};
+  if (!rollout.changes.empty())
+    std::ranges::copy(rollout.changes.front().path, std::back_inserter(path));
+  // Nobody manages a field that was removed, so look at what held it.
+  std::vector<Writer> writers;
+  for (; writers.empty() && !path.empty(); path.pop_back()) writers = writers_of(set, path);
+  return writers;
+}
+
 }  // namespace
 
 std::vector<Rollout> rollouts_of(View set, const Snapshot& snapshot) {
@@ -58,30 +69,39 @@ std::vector<Rollout> rollouts_of(View set, const Snapshot& snapshot) {
     // A revision that is returned to is used again, and so is older than the one before it.
     time = std::max({time, kept[i - 1]["metadata"]["creationTimestamp"].string(),
                      kept[i]["metadata"]["creationTimestamp"].string()});
-    rollouts.push_back({time, changes_between(template_of(kept[i - 1]), template_of(kept[i]))});
+    const auto earlier = kube::annotation_of(kept[i], "deployment.kubernetes.io/revision-history");
+    rollouts.push_back({time, changes_between(template_of(kept[i - 1]), template_of(kept[i])),
+                        split(earlier, ',').size()});
+  }
+  if (!rollouts.empty() && rollouts.back().returns > 0) {
+    const std::vector<Writer> writers = writers_behind(rollouts.back(), set);
+    if (!writers.empty()) rollouts.back().time = std::max(time, writers.back().time);
   }
   return rollouts;
 }
 
-std::string cause_of(const Rollout& latest, View set, const Snapshot& snapshot) {
-  std::vector<Change::Step> path = {{"spec"}, {"template"}};
-  if (!latest.changes.empty())
-    std::ranges::copy(latest.changes.front().path, std::back_inserter(path));
-  // Nobody manages a field that was removed, so look at what held it.
-  std::vector<Writer> writers;
-  for (; writers.empty() && !path.empty(); path.pop_back()) writers = writers_of(set, path);
+std::string cause_of(const Rollout& rollout, View set, const Snapshot& snapshot) {
+  const std::vector<Writer> writers = writers_behind(rollout, set);
   if (writers.empty()) return "no manager is on record";
+  const auto time_of = [](std::string_view text) {
+    return parse_timestamp(text).value_or(Timestamp());
+  };
+  if (std::ranges::all_of(rollout.changes, &Change::only_order) &&
+      time_of(rollout.time) - time_of(writers.back().time) > time_to_roll) {
+    return "a writer patched the order, which leaves no record of its name";
+  }
   if (writers.back().name != kube::field_manager) {
     return fmt::format("{} edited the {}", writers.back().name, set["kind"].text());
   }
+  const Origins origins(set, snapshot);
   std::vector<View> sources;
   for (const kube::Object& profile : snapshot.all(kubernetes::profile_resource)) {
-    if (uses_profile(set, kube::key_of(*profile).name, snapshot)) sources.emplace_back(*profile);
+    if (origins.has_profile(kube::key_of(*profile).name)) sources.emplace_back(*profile);
   }
   View top = snapshot.owner_of(set);
   if (snapshot.owner_of(top).exists()) top = snapshot.owner_of(top);
   sources.push_back(top);
-  const std::string edit = last_edit(sources, latest.time);
+  const std::string edit = last_edit(sources, rollout.time);
   return edit.empty() ? fmt::format("Davit applied a change to the {} or to something that it uses",
                                     title_of(top))
                       : edit;

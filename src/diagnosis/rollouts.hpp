@@ -8,12 +8,14 @@ namespace davit::diagnosis {
 struct Rollout {
   std::string time;
   std::vector<Change> changes;  // To the pod template.
+  std::size_t returns = 0;      // How often this template had been left and taken up again.
 };
 
 /// Those of a Deployment or StatefulSet that its kept revisions show. The latest is last.
 std::vector<Rollout> rollouts_of(View set, const Snapshot& snapshot);
 
-/// Who caused the latest. Where Davit wrote the set, it is whoever edited what Davit made it from.
-std::string cause_of(const Rollout& latest, View set, const Snapshot& snapshot);
+/// Who caused one, which is known only until its field is written again. Where Davit wrote the set,
+/// it is whoever edited what Davit made it from.
+std::string cause_of(const Rollout& rollout, View set, const Snapshot& snapshot);
 
 }  // namespace davit::diagnosis

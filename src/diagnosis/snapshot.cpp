@@ -18,9 +18,9 @@ std::span<const kube::Resource> workload_kinds() {
       kubernetes::pipe_resource,
       kubernetes::integration_resource,
       kubernetes::mesh_resource,
-      kube::Resource{mesh::api_version, "Function", "functions"},
-      kube::Resource{mesh::api_version, "Sink", "sinks"},
-      kube::Resource{mesh::api_version, "Source", "sources"},
+      kubernetes::resource_of(mesh::function_kind),
+      kubernetes::resource_of(mesh::sink_kind),
+      kubernetes::resource_of(mesh::source_kind),
       kube::deployments,
       kube::stateful_sets,
       kube::vertical_autoscalers,
@@ -58,6 +58,7 @@ void Snapshot::add(const kube::Resource& resource, Json object) {
   const View view = *kept;
   if (resource.kind == kubernetes::profile_resource.kind) kubernetes::add_profile(profiles, view);
   by_type_[type_of(resource.api_version, resource.kind)].push_back(kept);
+  by_name_[{type_of(resource.api_version, resource.kind), kube::key_of(view)}] = kept;
   by_uid_.emplace(kube::uid_of(view), kept);
   const View owner =
       resource.kind == kube::events.kind ? view["involvedObject"] : kube::controller_of(view);
@@ -79,10 +80,8 @@ std::vector<View> Snapshot::sets() const {
 }
 
 View Snapshot::find(std::string_view api_version, std::string_view kind, const Key& key) const {
-  for (const kube::Object& object : all({api_version, kind})) {
-    if (kube::key_of(*object) == key) return *object;
-  }
-  return {};
+  const auto found = by_name_.find({type_of(api_version, kind), key});
+  return found != by_name_.end() ? View(*found->second) : View();
 }
 
 View Snapshot::owner_of(View object) const {

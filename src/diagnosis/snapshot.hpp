@@ -38,6 +38,7 @@ class Snapshot {
 
  private:
   std::map<std::string, std::vector<kube::Object>, std::less<>> by_type_;
+  std::map<std::pair<std::string, Key>, kube::Object> by_name_;
   std::map<std::string, kube::Object, std::less<>> by_uid_;
   std::multimap<std::string, kube::Object, std::less<>>
       by_owner_;  // With Events, by their subject.

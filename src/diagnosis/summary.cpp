@@ -56,9 +56,9 @@ Verdict verdict_on(const openfaas::FunctionState& function) {
 std::span<const Kind> other_kinds() {
   static constexpr std::array kinds = {
       Kind{"mesh", kubernetes::mesh_resource},
-      Kind{"pulsar-function", {mesh::api_version, "Function", "functions"}},
-      Kind{"sink", {mesh::api_version, "Sink", "sinks"}},
-      Kind{"source", {mesh::api_version, "Source", "sources"}},
+      Kind{"pulsar-function", kubernetes::resource_of(mesh::function_kind)},
+      Kind{"sink", kubernetes::resource_of(mesh::sink_kind)},
+      Kind{"source", kubernetes::resource_of(mesh::source_kind)},
       Kind{"pipe", kubernetes::pipe_resource},
       Kind{"integration", kubernetes::integration_resource},
   };
@@ -81,6 +81,13 @@ Summary summary_of(const Kind& kind, View object) {
           state,
           std::move(message),
           replicas.exists() ? std::optional(replicas.count()) : std::nullopt};
+}
+
+void add_entry(Summary& mesh, const Summary& entry) {
+  if (entry.replicas) mesh.replicas = mesh.replicas.value_or(0) + *entry.replicas;
+  if (entry.state != State::failing || mesh.state == State::failing) return;
+  mesh.state = State::failing;
+  mesh.message = fmt::format("{}: {}", entry.subject.key.name, entry.message);
 }
 
 }  // namespace davit::diagnosis

@@ -33,5 +33,7 @@ struct Summary {
 Summary summary_of(const openfaas::FunctionState& function);
 /// From the status that its operator has written.
 Summary summary_of(const Kind& kind, View object);
+/// A mesh's own status does not tell an entry that is starting from one that keeps failing.
+void add_entry(Summary& mesh, const Summary& entry);
 
 }  // namespace davit::diagnosis

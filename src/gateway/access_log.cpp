@@ -4,6 +4,7 @@
 
 #include "base/json.hpp"
 #include "base/log.hpp"
+#include "net/http/relay.hpp"
 
 namespace davit::gateway {
 namespace {
@@ -28,7 +29,7 @@ void AccessLog::write(const http::Exchange& exchange, const Entry& entry) const 
                   {"function", bounded(entry.function)},
                   {"method", bounded(request.method)},
                   {"path", bounded(request.path())},
-                  {"status", exchange.status() != 0 ? exchange.status() : status_caller_left},
+                  {"status", exchange.status() != 0 ? exchange.status() : http::status_caller_left},
                   {"micros", entry.elapsed / std::chrono::microseconds(1)},
                   {"caller", exchange.peer_ip()}};
   set_unless_empty(line, "replica", Json(entry.replica));

@@ -6,8 +6,6 @@
 
 namespace davit::gateway {
 
-constexpr int status_caller_left = 499;  // As nginx logs it.
-
 /// A line of JSON for each call that has ended. Any thread may write to it.
 class AccessLog {
  public:

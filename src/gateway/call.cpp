@@ -16,7 +16,7 @@ std::size_t replay_limit(const Traffic& traffic) {
 bool turned_away(const http::Head& reply) {
   if (reply.status != 429) return false;
   // A handler may pass on a 429 that it got from a gateway, and then it has run.
-  const auto origin = reply.headers[internal_error_header];
+  const auto origin = reply.headers[http::internal_error_header];
   return !origin.empty() && origin != "proxy";
 }
 
@@ -43,7 +43,7 @@ Call::Call(http::Exchange& caller, std::shared_ptr<Lane> lane, std::string_view 
 
 Call::~Call() {
   const Duration elapsed = Clock::now() - arrived_;
-  meter_.record(caller_.status() != 0 ? caller_.status() : status_caller_left, elapsed);
+  meter_.record(caller_.status() != 0 ? caller_.status() : http::status_caller_left, elapsed);
   meter_.in_flight.fetch_sub(1, std::memory_order_relaxed);
   if (const auto& log = surroundings_.access_log) {
     log->write(caller_, {stamp_.id(), to_string(lane_->route().live->key), replica_, elapsed});

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "net/http/relay.hpp"
 
 namespace davit::gateway {
 namespace {
@@ -93,7 +94,7 @@ http::Response Stamp::refusal(int status, std::string_view message) const {
   response.headers.add("X-Call-Id", id_);
   response.headers.add("X-Start-Time", arrival());
   response.headers.add("X-Served-By", served_by());
-  response.headers.add(internal_error_header, "proxy");
+  response.headers.add(http::internal_error_header, "proxy");
   if (status == 429) response.headers.add("Retry-After", "1");
   return response;
 }

@@ -8,8 +8,6 @@
 
 namespace davit::gateway {
 
-constexpr std::string_view internal_error_header = "X-OpenFaaS-Internal";
-
 /// A call's id and time of arrival, and the headers that the gateway writes in each direction.
 class Stamp {
  public:

@@ -61,7 +61,7 @@ Task<> LoadChannel::report(Tallies tallies) {
 
 Task<Result<Json>> LoadChannel::send(JsonObject message, Duration timeout) {
   if (std::string url = leader_url(); url != leader_url_ || !leader_) {
-    // The leader's certificate is for its Service, not its address, and only figures are sent.
+    // The leader's certificate is for its Service, not its address, and it is sent only counts.
     CO_TRY_LET(client, http::Client::create(url, {.insecure = true}));
     leader_ = std::make_shared<http::Client>(std::move(client));
     leader_url_ = std::move(url);

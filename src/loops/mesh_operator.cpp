@@ -82,7 +82,7 @@ class BacklogFollower {
   Key key_;
   scaling::Defaults defaults_;
   Json spec_;
-  Subscription subscription_;
+  BacklogSource subscription_;
   Instant access_expires_;
   std::optional<pulsar::Admin> admin_;
   std::int64_t published_ = 0;

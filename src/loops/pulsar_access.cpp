@@ -49,7 +49,7 @@ Task<Result<net::TlsSettings>> tls_of(PodInputs& pod, const mesh::Connection& co
 
 }  // namespace
 
-Task<Result<Subscription>> find_subscription(
+Task<Result<BacklogSource>> find_subscription(
     kube::Api& api, const kubernetes::ComponentController::Consumer& consumer) {
   const auto& [component, workload] = consumer;
   PodInputs pod(api, component.key.ns, workload.pod);
@@ -61,8 +61,8 @@ Task<Result<Subscription>> find_subscription(
   CO_TRY_LET(token, co_await token_of(pod, connection));
   CO_TRY_LET(tls, co_await tls_of(pod, connection));
   CO_TRY_LET(name, co_await pod.expand(component.subscription()));
-  Subscription subscription{.access = {std::move(url), std::move(token), std::move(tls)},
-                            .name = std::move(name)};
+  BacklogSource subscription{.access = {std::move(url), std::move(token), std::move(tls)},
+                             .name = std::move(name)};
 
   const JsonObject inputs = mesh::inputs_of(component["input"]);
   for (const auto& input : inputs) {

@@ -6,14 +6,14 @@
 namespace davit::loops {
 
 /// All that is needed to read a component's backlog.
-struct Subscription {
+struct BacklogSource {
   pulsar::Access access;
   std::vector<pulsar::Input> inputs;
   std::string name;
 };
 
 /// Finds it where the component's own pods do: in the manifest, its ConfigMaps and its Secrets.
-Task<Result<Subscription>> find_subscription(
+Task<Result<BacklogSource>> find_subscription(
     kube::Api& api, const kubernetes::ComponentController::Consumer& consumer);
 
 }  // namespace davit::loops

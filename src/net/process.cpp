@@ -3,34 +3,16 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include <csignal>
 #include <cstring>
 
 #include "base/on_exit.hpp"
+#include "net/signals.hpp"
 
 namespace davit::net {
 namespace {
-
-sigset_t signal_set(std::initializer_list<int> numbers) {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const int number : numbers) sigaddset(&set, number);
-  return set;
-}
-
-Descriptor watch_signals(std::initializer_list<int> numbers) {
-  const sigset_t set = signal_set(numbers);
-  ::pthread_sigmask(SIG_BLOCK, &set, nullptr);
-  return Descriptor(UniqueFd(::signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC)));
-}
-
-Task<> next_signal(Descriptor& signals) {
-  signalfd_siginfo info{};
-  while (::read(signals.fd(), &info, sizeof(info)) <= 0) co_await signals.readable(never);
-}
 
 std::vector<char*> c_strings(const Strings& strings) {
   std::vector<char*> pointers;
@@ -93,17 +75,6 @@ Result<pid_t> spawn(const Path& program, const Command& command) {
 }
 
 }  // namespace
-
-void take_over_signals() {
-  const sigset_t set = signal_set({SIGTERM, SIGINT, SIGCHLD});
-  ::pthread_sigmask(SIG_BLOCK, &set, nullptr);
-  std::ignore = std::signal(SIGPIPE, SIG_IGN);
-}
-
-Task<> stop_signal() {
-  Descriptor signals = watch_signals({SIGTERM, SIGINT});
-  co_await next_signal(signals);
-}
 
 void raise_descriptor_limit() {
   rlimit limit{};
@@ -208,40 +179,6 @@ std::string Process::outcome() const {
   if (!status_) return "is still running";
   if (WIFEXITED(*status_)) return fmt::format("exited with status {}", WEXITSTATUS(*status_));
   return fmt::format("was ended by signal {}", WTERMSIG(*status_));
-}
-
-std::vector<ProcessInfo> list_processes() {
-  std::vector<ProcessInfo> processes;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end;
-       entry.increment(error)) {
-    const auto pid = parse_integer(entry->path().filename().string());
-    const std::string stat = pid ? read_file(entry->path() / "stat").value_or("") : "";
-    // The fields of proc(5) from the third on. The second is a name, which may hold anything.
-    const Strings fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), ' ');
-    if (!pid || fields.size() < 22 || fields[0] == "Z") continue;
-    const auto field = [&](std::size_t number) {
-      return parse_integer(fields[number - 3]).value_or(0);
-    };
-    processes.push_back(
-        {static_cast<pid_t>(*pid), static_cast<pid_t>(field(6)),
-         Duration(1s) / ::sysconf(_SC_CLK_TCK) * (field(14) + field(15) + field(16) + field(17)),
-         field(24) * ::sysconf(_SC_PAGESIZE)});
-  }
-  return processes;
-}
-
-void kill_session(pid_t session) {
-  // Again, in case one forked while the list was read.
-  for (int round = 0, killed = 1; round < 3 && killed > 0; ++round) {
-    killed = 0;
-    for (const ProcessInfo& process : list_processes()) {
-      if (process.session == session && process.pid != ::getpid() &&
-          ::kill(process.pid, SIGKILL) == 0) {
-        ++killed;
-      }
-    }
-  }
 }
 
 Task<Result<std::string>> output_of(Command command, Instant deadline) {

@@ -14,10 +14,6 @@
 
 namespace davit::net {
 
-/// Holds back SIGTERM, SIGINT and SIGCHLD for the waits below. Call it before starting a thread.
-void take_over_signals();
-/// Waits for SIGTERM or SIGINT.
-Task<> stop_signal();
 /// Lets the process open as many descriptors as its hard limit allows.
 void raise_descriptor_limit();
 
@@ -75,18 +71,6 @@ class Process {
   std::optional<int> status_;
   Condition ended_;
 };
-
-/// What /proc says of a process. The times include those of the children that it has waited for.
-struct ProcessInfo {
-  pid_t pid;
-  pid_t session;
-  Duration cpu_time;
-  std::int64_t resident_bytes;
-};
-std::vector<ProcessInfo> list_processes();
-
-/// Kills every process of a session but this one.
-void kill_session(pid_t session);
 
 /// Runs a command and returns what it prints. Its standard error is ours.
 Task<Result<std::string>> output_of(Command command, Instant deadline);

@@ -48,9 +48,7 @@ Task<Result<Strings>> resolve(std::string host, Instant deadline) {
 }
 
 Task<Result<Descriptor>> resolve_and_connect(Address address, Instant deadline) {
-  const bool numeric = address.host.contains(':') ||
-                       address.host.find_first_not_of("0123456789.") == std::string::npos;
-  if (numeric) co_return co_await connect(address, deadline);
+  if (is_numeric(address.host)) co_return co_await connect(address, deadline);
 
   CO_TRY_LET(ips, co_await resolve(address.host, deadline));
   Result<Descriptor> socket = fail(Fault::unavailable, "{} has no address", quote(address.host));

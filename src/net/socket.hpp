@@ -15,6 +15,11 @@ struct Address {
   auto operator<=>(const Address&) const = default;
 };
 
+/// True for an IP address, which needs no lookup.
+inline bool is_numeric(std::string_view host) {
+  return host.contains(':') || host.find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
 /// `host:port`, `[v6]:port` or `:port`, which is every address.
 Result<Address> parse_address(std::string_view text);
 std::string to_string(const Address& address);

@@ -67,13 +67,15 @@ Task<Result<>> Admin::add_matches(const mesh::Topic& pattern, Topics& topics) {
   co_return {};
 }
 
-// Each of the two routes refuses a topic of the other kind.
+// Each of the two routes refuses a topic of the other kind. To size a backlog would lock its
+// ledger.
 Task<Result<Json>> Admin::stats(std::string path, bool partitioned) {
   if (!partitioned) {
-    auto plain = co_await get(path + "/stats");
+    auto plain = co_await get(path + "/stats?subscriptionBacklogSize=false");
     if (!failed_with(plain, Fault::not_found)) co_return plain;
   }
-  auto summed = co_await get(path + "/partitioned-stats?perPartition=false");
+  auto summed =
+      co_await get(path + "/partitioned-stats?perPartition=false&subscriptionBacklogSize=false");
   if (!failed_with(summed, Fault::not_found)) co_return summed;
   // A wrong address answers 404 too, and must not pass for a topic that is yet to be made.
   CO_TRY(co_await get(path.substr(0, path.rfind('/'))));

@@ -1,6 +1,7 @@
 #include "queue/courier.hpp"
 
 #include "gateway/stamp.hpp"
+#include "net/http/relay.hpp"
 #include "net/resolver.hpp"
 #include "net/sync.hpp"
 
@@ -43,7 +44,7 @@ Task<> send(http::Connection& connection, CallbackUrl url, http::Headers headers
 }  // namespace
 
 std::string Attempt::describe() const {
-  const std::string excerpt = one_line(mend_utf8(trim(reply.body).substr(0, excerpt_bytes)));
+  const std::string excerpt = one_line(trim(reply.body).substr(0, excerpt_bytes));
   return fmt::format("status {} on attempt {}{}{}", reply.status, number,
                      excerpt.empty() ? "" : ": ", excerpt);
 }
@@ -94,7 +95,7 @@ Task<Attempt> Courier::invoke(const Call& call, int number) {
   auto reply = co_await fetch(call);
   if (!reply) {
     reply = http::text_response(503, reply.error().message);
-    reply->headers.add(gateway::internal_error_header, "queue");
+    reply->headers.add(http::internal_error_header, "queue");
   }
   co_return Attempt{number, std::move(*reply), Clock::now() - began};
 }

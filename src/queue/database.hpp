@@ -3,37 +3,11 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
-#include <variant>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
 #include "net/sync.hpp"
-
-struct sqlite3;
-struct sqlite3_stmt;
+#include "sql/sql.hpp"
 
 namespace davit::queue {
-
-/// A connection to SQLite that keeps its statements prepared. Failures are `unavailable`.
-class Sql {
- public:
-  using Value = std::variant<std::int64_t, std::string_view>;  // Text is bound as a blob.
-  using Rows = std::vector<Strings>;
-
-  /// The file is made readable by its owner alone.
-  static Result<Sql> open(const Path& file);
-
-  /// `statement` must be a literal.
-  Result<Rows> run(const char* statement, std::initializer_list<Value> values = {});
-  Result<> run_script(const char* statements);
-  std::int64_t changes() const;
-
- private:
-  std::unexpected<Error> failure() const;
-
-  std::shared_ptr<sqlite3> connection_;
-  std::map<const char*, std::shared_ptr<sqlite3_stmt>> prepared_;
-};
 
 /// Runs work on a thread of its own. All that arrives during one commit shares the next, so that
 /// many callers wait for the disk once.

@@ -3,6 +3,7 @@
 #include <cctz/time_zone.h>
 
 #include "gateway/stamp.hpp"
+#include "net/http/relay.hpp"
 
 namespace davit::queue {
 namespace {
@@ -39,7 +40,7 @@ Verdict judge(const Retry& retry, int attempt, const http::Response& reply, Time
               double chance) {
   const bool listed = std::ranges::count(retry.codes, reply.status) > 0;
   if (reply.status < 400 && !listed) return {Verdict::Kind::done};
-  const bool worth_retrying = listed || reply.headers.find(gateway::internal_error_header);
+  const bool worth_retrying = listed || reply.headers.find(http::internal_error_header);
   if (!worth_retrying || attempt >= retry.attempts) return {Verdict::Kind::dead};
   const auto asked = retry_after(reply, now);
   return {Verdict::Kind::again,

@@ -43,15 +43,7 @@ Result<> change(Sql& sql, const char* statement, std::initializer_list<Sql::Valu
 }
 
 Result<> prepare(Sql& sql) {
-  TRY_LET(rows, sql.run("PRAGMA user_version"));
-  const std::int64_t version = number_in(rows.at(0).at(0));
-  if (version > format_version) {
-    return fail(Fault::unsupported, "it has format {}, from a newer Davit; this one reads up to {}",
-                version, format_version);
-  }
-  TRY(sql.run_script(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY"));
-  if (version < 1) TRY(sql.run_script(format_1));
+  if (sql.format() < 1) TRY(sql.run_script(format_1));
   return sql.run_script(
       "UPDATE calls SET due = 0 WHERE function IN (SELECT function FROM depths) AND due IS NULL");
 }
@@ -196,7 +188,7 @@ class SqliteStore final : public Store {
 }  // namespace
 
 Result<std::unique_ptr<Store>> open_sqlite_store(const Path& file, std::int64_t max_calls) {
-  auto sql = Sql::open(file);
+  auto sql = Sql::open(file, format_version);
   const Result<> ready = sql ? prepare(*sql) : std::unexpected(sql.error());
   if (!ready) return fail_while(file.string(), ready.error());
   return std::make_unique<SqliteStore>(std::move(*sql), max_calls);

@@ -9,7 +9,7 @@ namespace {
 
 // Load that ended before a count was lowered by hand takes this long to leave the figures.
 constexpr Duration stale_load = Load::recent_span + 500ms;
-// History is saved every few minutes, so after a crash it may lack the latest calls.
+// History is saved only each minute, so after a crash it may lack the latest calls.
 constexpr Duration doubt_in_history = 5min;
 // So that a function which someone has just started is not put straight back to sleep.
 constexpr Duration shortest_learned_wake = 10s;

@@ -10,14 +10,14 @@ Task<> Call::refuse(int status, std::string_view message, std::string_view outpu
   http::Response response = http::text_response(status, message);
   response.body += output;
   // A 500 is the handler's own failure, which a queue must not retry as if it were the platform's.
-  if (status != 500) response.headers.add("X-OpenFaaS-Internal", "of-watchdog");
+  if (status != 500) response.headers.add(http::internal_error_header, "of-watchdog");
   return exchange.respond(std::move(response));
 }
 
 Task<> Call::refuse_as_unsent(std::string_view message) const {
   say(message);
   http::Response response = http::text_response(502, message);
-  response.headers.add("X-OpenFaaS-Internal", "of-watchdog");
+  response.headers.add(http::internal_error_header, "of-watchdog");
   response.headers.add(http::unsent_header, "true");
   return exchange.respond(std::move(response));
 }

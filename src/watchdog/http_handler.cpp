@@ -46,7 +46,7 @@ class HttpHandler final : public Handler {
     std::string& head = exchange.begin_reply(relay.reply().status);
     for (const auto [name, value] : relay.reply().headers) {
       // Only the watchdog may say that a call was turned away unseen.
-      const bool ours = equals_ignoring_case(name, "X-OpenFaaS-Internal") ||
+      const bool ours = equals_ignoring_case(name, http::internal_error_header) ||
                         equals_ignoring_case(name, http::unsent_header) ||
                         equals_ignoring_case(name, "X-Duration-Seconds");
       if (!ours && http::is_end_to_end(relay.reply(), name)) http::append_header(head, name, value);

@@ -1,5 +1,6 @@
 #include "base/version.hpp"
 #include "net/process.hpp"
+#include "net/signals.hpp"
 #include "watchdog/output.hpp"
 #include "watchdog/watchdog.hpp"
 

@@ -82,9 +82,7 @@ Result<> read_upstream(const Variables& variables, Settings& settings) {
   auto url = http::parse_url(text);
   if (!url) return fail_while("upstream_url", url.error());
   const std::string& host = url->address.host;
-  const bool numeric =
-      host.contains(':') || host.find_first_not_of("0123456789.") == std::string::npos;
-  if (url->tls || (!numeric && host != "localhost")) {
+  if (url->tls || (!net::is_numeric(host) && host != "localhost")) {
     return fail(Fault::invalid, "upstream_url: use plain http, with localhost or an IP address");
   }
   settings.upstream = std::move(*url);

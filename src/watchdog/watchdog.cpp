@@ -4,7 +4,9 @@
 
 #include "base/on_exit.hpp"
 #include "base/version.hpp"
-#include "net/process.hpp"
+#include "net/http/relay.hpp"
+#include "net/process_table.hpp"
+#include "net/signals.hpp"
 #include "watchdog/output.hpp"
 
 namespace davit::watchdog {
@@ -145,7 +147,7 @@ Task<> Watchdog::handle(http::Exchange& exchange) {
 }
 
 void Watchdog::record(const http::Exchange& exchange, Duration duration) {
-  durations_[{exchange.status() != 0 ? exchange.status() : 499,
+  durations_[{exchange.status() != 0 ? exchange.status() : http::status_caller_left,
               method_label(exchange.request().method)}]
       .record(duration);
 }

@@ -10,24 +10,34 @@ std::vector<Constraint> rules_of(View selector) {
   for (const auto& [key, value] : selector["matchLabels"].string_map()) {
     rules.push_back({.key = key, .test = Constraint::Test::equals, .values = {value}});
   }
-  for (const View rule : selector["matchExpressions"].items()) {
-    const auto index =
-        std::ranges::find(selector_operators, rule["operator"].text()) - selector_operators.begin();
-    const auto test =
-        static_cast<Constraint::Test>(std::min(index, std::ssize(selector_operators) - 1));
-    rules.push_back(
-        {.key = rule["key"].string(), .test = test, .values = rule["values"].strings()});
+  for (const View expression : selector["matchExpressions"].items()) {
+    if (auto rule = constraint_of(expression)) rules.push_back(std::move(*rule));
   }
   return rules;
 }
 
 }  // namespace
 
+std::optional<Constraint> constraint_of(View expression) {
+  using enum Constraint::Test;
+  const std::string key = expression["key"].string();
+  const Strings values = expression["values"].strings();
+  const std::string_view name = expression["operator"].text();
+  if (name == "In")
+    return Constraint{fmt::format("{} in ({})", key, join(values, ",")), key, in, values};
+  if (name == "NotIn")
+    return Constraint{fmt::format("{} notin ({})", key, join(values, ",")), key, not_in, values};
+  if (name == "Exists") return Constraint{key, key, exists};
+  if (name == "DoesNotExist") return Constraint{'!' + key, key, absent};
+  return std::nullopt;
+}
+
 bool selects_only(View selector, const StringMap& labels) {
   const auto rules = rules_of(selector);
   return std::ranges::all_of(labels, [&](const auto& label) {
     return std::ranges::any_of(rules, [&](const Constraint& rule) {
-      return rule.key == label.first && rule.test == Constraint::Test::equals &&
+      return rule.key == label.first &&
+             (rule.test == Constraint::Test::equals || rule.test == Constraint::Test::in) &&
              rule.values == Strings{label.second};
     });
   });

@@ -14,6 +14,8 @@ constexpr std::array<std::string_view, 5> selector_operators = {"In", "In", "Not
 
 /// An entry of `matchExpressions`.
 JsonObject to_expression(const Constraint& constraint);
+/// And back. Nothing for Gt and Lt, which only a node's selector can have.
+std::optional<Constraint> constraint_of(View expression);
 
 bool selects(View selector, const StringMap& labels);
 /// True if all that `selector` selects has these labels.

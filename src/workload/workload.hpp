@@ -15,6 +15,8 @@ namespace davit {
 constexpr std::string_view pool_label = "davit.dev/pool";
 constexpr std::string_view weight_annotation = "davit.dev/weight";
 constexpr std::string_view adopt_annotation = "davit.dev/adopt";
+/// The bounds that a Deployment's count was last fitted to. It is absent until the count is set.
+constexpr std::string_view bounds_annotation = "davit.dev/bounds";
 /// A hash of what was applied last. It shows that a field has been dropped, and marks a child as
 /// Davit's.
 constexpr std::string_view applied_annotation = "davit.dev/applied";
@@ -131,6 +133,10 @@ struct Bounds {
 
 inline Bounds bounds_of(const Scaling& scaling, std::optional<int> fixed) {
   return {fixed.value_or(scaling.min), fixed.value_or(scaling.max)};
+}
+
+inline bool asks_to_adopt(View object) {
+  return parse_flag(object["metadata"]["annotations"][adopt_annotation].text()).value_or(false);
 }
 
 }  // namespace davit

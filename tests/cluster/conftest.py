@@ -11,6 +11,7 @@ from browser import browse  # noqa: F401
 from camel_images import camel_image
 from cluster import SYSTEM, TESTCLUSTER, WORK, get, kubectl, own_cluster, run
 from gateway_client import Gateway
+from nats_image import chart_with_nats
 from objects import BARE_IMAGE, RUNNER_IMAGE, WATCHED_IMAGE
 from programs import REPOSITORY, WATCHDOG, Server
 from pulsar_images import pulsar_image
@@ -113,6 +114,12 @@ def gateway(installed):
     kubectl("delete", "profiles", "--all", ns=SYSTEM)
     eventually(lambda: not get("replicasets"))
     kubectl("delete", "pods", "--all", "--force", "--grace-period=0")
+
+
+@pytest.fixture(scope="module")
+def charts_nats(installed):
+    with chart_with_nats():
+        yield
 
 
 @pytest.fixture

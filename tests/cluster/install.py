@@ -1,6 +1,8 @@
 """Davit as its chart installs it."""
 
 import base64
+from contextlib import suppress
+from pathlib import Path
 
 from cluster import SYSTEM, get, kubectl, run
 from gateway_client import Gateway
@@ -63,3 +65,13 @@ def leader_name():
 def leader_and_follower():
     leader = leader_name()
     return sorted(gateway_pods(), key=lambda pod: name_of(pod) != leader)
+
+
+def process_of(pod):
+    """The id of a pod's program, as this machine knows it, from its container's cgroup."""
+    container = pod["status"]["containerStatuses"][0]["containerID"].partition("://")[2]
+    for file in Path("/proc").glob("[0-9]*/cgroup"):
+        with suppress(OSError):
+            if container in file.read_text():
+                return int(file.parent.name)
+    raise AssertionError(f"{name_of(pod)} has no process")

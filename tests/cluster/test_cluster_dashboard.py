@@ -53,9 +53,7 @@ def test_a_function_is_mapped_with_the_calls_of_all_gateways(gateway, browse):
         f"{len(first.calls + second.calls):,} in all"
     )
     where = card(page, "Where it runs")
-    expect(where.locator(".label", has_text="Zone c")).to_contain_text(
-        re.compile("(19|20|21)%")
-    )
+    expect(where.locator(".label", has_text="Zone c")).to_contain_text(re.compile("(19|20|21)%"))
     expect(where.get_by_role("group", name="node-3")).to_contain_text(name_of(slowed))
     expect(card(page, "Rollouts")).to_contain_text("argocd-controller edited the Function")
     expect(card(page, "Logs")).to_contain_text("resized an image")

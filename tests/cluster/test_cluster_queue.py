@@ -2,14 +2,12 @@
 
 import http.client
 import json
-import re
-import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import install
 import pytest
-from cluster import SYSTEM, TESTCLUSTER, WORK, apply, get, kubectl, run, writes_by_davit
+from cluster import SYSTEM, get, kubectl, writes_by_davit
 from gateway_client import scale_labels
 from objects import name_of
 from queue_support import depths, retry, submit
@@ -17,45 +15,12 @@ from waiting import becomes, eventually, stays
 
 pytestmark = pytest.mark.testcluster
 
-NATS_IMAGE = "localhost/nats:1"
 LEDGER = {"ledger": "http://ledger.openfaas-fn:8080"}
-
-
-def load_debians_nats():
-    root, program = WORK / "roots/nats", "/usr/sbin/nats-server"
-    for file in [program, *re.findall(r"/\S+", run("ldd", program, check=False).stdout)]:
-        (root / file[1:]).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(file, root / file[1:])
-    run(TESTCLUSTER, "build-image", NATS_IMAGE, root, WORK / "nats.tar", program)
-    run(TESTCLUSTER, "load-image", WORK / "nats.tar")
 
 
 def test_without_nats_the_answer_says_what_to_set(gateway):
     reply = gateway.request("POST", "/async-function/work")
     assert (reply.status, "nats.enabled" in reply.text) == (501, True)
-
-
-@pytest.fixture(scope="module")
-def charts_nats(installed):
-    load_debians_nats()
-    data = WORK / "nats-data"
-    shutil.rmtree(data, ignore_errors=True)
-    data.mkdir()
-    data.chmod(0o777)
-    volume = {"capacity": {"storage": "8Gi"}, "accessModes": ["ReadWriteOnce"]}
-    volume["hostPath"] = {"path": str(data)}
-    apply(
-        {
-            "apiVersion": "v1",
-            "kind": "PersistentVolume",
-            "metadata": {"name": "nats"},
-            "spec": volume,
-        }
-    )
-    install.helm_install("nats.enabled=true", f"nats.image={NATS_IMAGE}", "nats.syncInterval=")
-    yield
-    install.helm_install()
-    kubectl("delete", "pvc/data-davit-nats-0", "pv/nats", ns=SYSTEM)
 
 
 def kill_leader():

@@ -2,6 +2,8 @@
 
 import json
 import os
+import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -112,6 +114,23 @@ def test_the_saved_login_alone_gives_the_same_answers(gateway, tmp_path):
 def test_a_pod_that_fits_nowhere_has_the_schedulers_reason():
     apply(function("huge", requests={"cpu": "500"}))
     explained("fn/huge", "Insufficient cpu")
+    assert "Insufficient cpu" in findings()["start"]
+
+
+def test_a_stall_and_a_pod_that_is_never_ready_are_named():
+    apply(function("needy", secrets=["absent"]), function("deaf", environment={"PORT": "9"}))
+    explained("deaf", "the container deaf runs and is not ready", "connection refused")
+    assert 'there is no secret "absent"' in findings()["start"]
+    assert '"deaf"' in run(DAVIT, "explain", "deff", check=False).stderr
+
+
+def test_an_autoscaler_that_cannot_scale_its_target_gets_no_credit():
+    wrong = autoscaler("shop", 2)
+    wrong["spec"]["scaleTargetRef"] |= {"apiVersion": "openfaas.com/v1", "kind": "Function"}
+    apply(function("shop"), wrong)
+    told = explained("shop", "cannot scale a Function", "at the Deployment openfaas-fn/shop")
+    assert "keeps it between" not in told
+    assert "cannot scale a Function" in findings()["replicas"]
 
 
 def test_a_rollout_is_traced_to_its_field_and_to_who_edited_what():
@@ -187,6 +206,25 @@ def test_churn_is_named_by_its_field_even_if_only_the_order_changes():
         "3 times within an hour by changes to spec.containers[app].env[STAMP]"
         in findings()["churn"]
     )
+    kubectl("rollout", "restart", "deployment/stamped")
+    await_observed("stamped")
+    assert "last, stamper edited" in findings()["churn"]
+
+
+def test_writers_who_undo_each_other_or_leave_no_record_are_told_as_such():
+    for manager, value in [("argocd-controller", "a"), ("injector", "b")] * 3:
+        as_manager(manager, deployment("flipped", variables=[("A", value), ("B", "2")]))
+        await_observed("flipped")
+    assert "env[A].value went back and forth; last, injector edited" in findings()["churn"]
+
+    written = get("deployment", "flipped", "--show-managed-fields")["metadata"]["managedFields"]
+    last = datetime.fromisoformat(max(entry["time"] for entry in written))
+    eventually(lambda: time.time() > last.timestamp() + 5)
+    env = "/spec/template/spec/containers/0/env"
+    reorder = json.dumps([{"op": "move", "from": f"{env}/1", "path": f"{env}/0"}])
+    kubectl("patch", "deployment/flipped", "--type=json", "-p", reorder)
+    await_observed("flipped")
+    assert "which leaves no record of its name" in findings()["churn"]
 
 
 @pytest.mark.testcluster

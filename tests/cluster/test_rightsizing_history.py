@@ -7,12 +7,12 @@ import os
 import re
 import time
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 import yaml
 from cluster import SYSTEM, WORK, apply, get, kubectl, run
 from command_line import CommandLine, shared
+from processes import resident_mib
 from prometheus import prometheus, samples
 from sizing_objects import (
     DEPLOYMENT,
@@ -187,8 +187,7 @@ def test_a_history_of_a_later_version_is_left_as_it_is(ns, start):
     server.says('its version is "2"')
     becomes(lambda: len(get(*HISTORY, ns=SYSTEM)), 2, timeout=90)
     assert get("configmap", metadata["name"], ns=SYSTEM)["data"] == data
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    resident = int(re.search(r"VmRSS:\s+(\d+) kB", status)[1]) / 1024
+    resident = resident_mib(server.process.pid)
     print(f"{resident:.1f} MiB resident")
     assert resident < 30
 

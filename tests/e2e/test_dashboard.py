@@ -50,7 +50,7 @@ def test_workloads_show_as_they_come_with_those_in_trouble_first(up, page):
     up.gateway.scale("dozing", 0)
     up.gateway.change("POST", "functions", up.gateway.spec("sick", {"fail_at_start": MARKUP}))
     expect(page.locator("tbody .badge")).to_have_text(["Failing", "Asleep", "Ready"])
-    expect(row(page, "sick")).to_contain_text("the replica exited")
+    expect(row(page, "sick")).to_contain_text(MARKUP)
     photograph(page, "workloads")
 
     page.get_by_label("Filter").fill("asleep")
@@ -247,3 +247,5 @@ def test_explain_works_by_the_saved_login(up, tmp_path):
     assert 'envVars.LEVEL went from "info" to "debug"' in told
     assert "Davit decided: Scaled from 0 to 1: a call is waiting" in told
     assert 'there is no function "other"' in cli("explain", "other", status=1).stderr
+    gateway.change("POST", "functions", gateway.spec("deaf", envProcess="sleep 60"))
+    assert "must listen on $PORT" in cli("explain", "deaf").stdout

@@ -241,6 +241,17 @@ def test_a_gateway_that_serves_https_runs_its_calls(run_broker, start_up, listen
     assert len(function.wait_for(1).body) == 900_000
 
 
+def test_a_purge_takes_its_keys_in_any_case(gateway, listen):
+    function = listen()
+    function.answer = lambda _: (500, {}, b"")
+    deploy(gateway, "work", function, retry(attempts=1))
+    first, _ = submit(gateway, "work"), submit(gateway, "work")
+    becomes(lambda: depths(gateway), {"work": (0, 2)})
+    for keys, count in (({"Waiting": True}, 0), ({"ID": first}, 1)):
+        purge = gateway.api("POST", "queue/purge", {"FunctionName": "work"} | keys)
+        assert purge.json() == {"count": count}
+
+
 def test_a_full_disk_is_a_503_and_loses_nothing(start_up, listen):
     # A write past the limit then fails as on a full disk, and does not end the process.
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGXFSZ})

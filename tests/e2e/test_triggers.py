@@ -138,6 +138,17 @@ def test_an_mqtt_message_is_acknowledged_only_once_it_is_stored(run_broker, star
     becomes(lambda: set(function.bodies()), set(numbers(0, 5)))
 
 
+def test_a_work_queue_is_read_and_a_wildcard_over_two_streams_refused(run_broker, start_up, listen):
+    nats, function = run_broker(Nats), listen()
+    nats.create_stream("JOBS", "work.jobs", retention="workqueue")
+    nats.create_stream("CHORES", "work.chores")
+    nats.request("work.jobs", "waiting")
+    server = start_up(*nats.flags)
+    deploy(server.gateway, "work", function, {"topic": "work.jobs, work.*"})
+    assert function.wait_for(1).body == b"waiting"
+    server.says("in the streams CHORES and JOBS")
+
+
 def test_subjects_without_a_stream_and_triggers_that_cannot_run(run_broker, start_up, listen):
     nats, function = run_broker(Nats), listen()
     server = start_up(*METRICS, *nats.flags)

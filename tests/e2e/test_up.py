@@ -1,6 +1,7 @@
 """What is particular to one machine: state, processes, and the server's own flags."""
 
 import re
+import signal
 import sqlite3
 import ssl
 import stat
@@ -238,6 +239,14 @@ def test_metrics_have_the_openfaas_names_and_show_pools(start_up):
         'provider_http_requests_total{code="202",method="POST",path="/system/functions"} 1',
     }
     becomes(lambda: expected - set(urllib.request.urlopen(url).read().decode().split("\n")), set())
+
+
+def test_a_signal_ends_the_wait_for_standard_input(tmp_path):
+    command = [DAVIT, "up", "-", "--listen", "127.0.0.1:0", "--state-dir", tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as server:
+        eventually((tmp_path / "queue.db").exists)
+        server.terminate()
+        assert server.wait(10) == -signal.SIGTERM
 
 
 def test_tls_is_served(start_up, tmp_path):

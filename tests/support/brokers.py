@@ -104,9 +104,10 @@ class Nats(Broker):
             while not stream.readline().startswith(b"PONG"):
                 pass
 
-    def create_stream(self, name, subject):
+    def create_stream(self, name, subject, **settings):
         self.request(
-            f"$JS.API.STREAM.CREATE.{name}", json.dumps({"name": name, "subjects": [subject]})
+            f"$JS.API.STREAM.CREATE.{name}",
+            json.dumps({"name": name, "subjects": [subject]} | settings),
         )
 
 

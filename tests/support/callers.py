@@ -28,6 +28,8 @@ def replica_of(echo):
 class Callers:
     """Sends POSTs while in a `with` block. None is ever sent twice."""
 
+    route, success = "/function", 200
+
     def __init__(self, gateway, function, threads=4, pause=0.0, with_ids=False, **query):
         self.calls = []
         self._gateway = gateway
@@ -51,7 +53,7 @@ class Callers:
 
     @property
     def failures(self):
-        return [call for call in self.calls if call.status != 200]
+        return [call for call in self.calls if call.status != self.success]
 
     def await_more(self, count, timeout=120):
         goal = len(self.calls) + count
@@ -67,7 +69,7 @@ class Callers:
         call_id, began = f"{id(self)}-{next(self._numbers)}", time.monotonic()
         query = urlencode(self._query | ({"id": call_id} if self._with_ids else {}))
         try:
-            connection.request("POST", f"/function/{self._function}?{query}", b"x")
+            connection.request("POST", f"{self.route}/{self._function}?{query}", b"x")
             reply = connection.getresponse()
             status, text = reply.status, reply.read().decode()
             detail = replica_of(json.loads(text)) if status == 200 else text
@@ -75,3 +77,9 @@ class Callers:
             connection.close()
             status, detail = 0, repr(error)
         return Call(call_id, began, time.monotonic(), status, detail)
+
+
+class Submitters(Callers):
+    """The same, through the queue."""
+
+    route, success = "/async-function", 202

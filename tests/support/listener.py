@@ -1,4 +1,4 @@
-"""An HTTP server on loopback that notes what it is sent, and answers as the test says."""
+"""An HTTP server that notes what it is sent, and answers as the test says."""
 
 import http.client
 import threading
@@ -47,9 +47,9 @@ class Listener(ThreadingHTTPServer):
     request_queue_size = 512
     block_on_close = False
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+    def __init__(self, host="127.0.0.1"):
+        super().__init__((host, 0), _Handler)
+        self.url = f"http://{host}:{self.server_port}"
         self.heard = []
         self.answer = lambda _: (200, {}, b"done")
         self.gate = threading.Event()

@@ -6,7 +6,8 @@ get_property(libraries GLOBAL PROPERTY DAVIT_LIBRARIES)
 
 add_executable(davit_unit_tests ${sources})
 target_include_directories(davit_unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(davit_unit_tests PRIVATE ${libraries} GTest::gmock_main rapidcheck)
+target_link_libraries(davit_unit_tests PRIVATE
+  ${libraries} davit_fuzz_targets GTest::gmock_main rapidcheck)
 # A header of their own, as GoogleMock takes longer to parse than all of the libraries' one.
 target_precompile_headers(davit_unit_tests PRIVATE
   ${PROJECT_SOURCE_DIR}/src/base/pch.hpp <gmock/gmock.h> <gtest/gtest.h>)

@@ -5,6 +5,7 @@
 #include "api/router.hpp"
 #include "api/routes.hpp"
 #include "base/on_exit.hpp"
+#include "queue/queue.hpp"
 
 namespace davit::api {
 namespace {
@@ -55,6 +56,9 @@ Task<> respond(http::Exchange& exchange, http::Response response) {
 
 Task<> Dashboard::handle(http::Exchange& exchange) {
   const http::Head& head = exchange.request();
+  if (head.headers.find(queue::callback_header)) {
+    return respond(exchange, http::text_response(403, "a callback may only call a function"));
+  }
   const bool is_admin = admin_.accept(head.headers["Authorization"]);
   if (!is_admin && !viewer_.accept(head.headers["Authorization"])) {
     http::Response refusal = http::text_response(

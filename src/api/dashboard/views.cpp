@@ -3,6 +3,7 @@
 #include "api/routes.hpp"
 #include "base/version.hpp"
 #include "diagnosis/inspector.hpp"
+#include "diagnosis/redacted.hpp"
 
 namespace davit::api {
 namespace {
@@ -22,23 +23,21 @@ Result<diagnosis::Subject> subject_of(const Request& request) {
   return subject;
 }
 
-// The cause of a failure may quote what the workload printed.
-JsonObject describe(const Summary& summary, bool for_viewer) {
+JsonObject describe(const Summary& summary) {
   constexpr std::array states = {"ready", "asleep", "changing", "failing"};
-  const bool is_withheld = for_viewer && summary.state == diagnosis::State::failing;
   return {{"kind", summary.subject.kind},
           {"namespace", summary.subject.key.ns},
           {"name", summary.subject.key.name},
           {"state", states.at(std::to_underlying(summary.state))},
-          {"message", is_withheld ? "Only an admin can see the cause." : summary.message},
+          {"message", summary.message},
           {"replicas", summary.replicas ? Json(*summary.replicas) : Json()},
           {"desired", summary.desired ? Json(*summary.desired) : Json()}};
 }
 
-JsonObject describe(const diagnosis::Restart& restart, bool for_viewer) {
+JsonObject describe(const diagnosis::Restart& restart) {
   Strings changes;
   for (const diagnosis::Change& change : restart.changes) {
-    changes.push_back(for_viewer ? to_string(change.path) : to_string(change));
+    changes.push_back(to_string(change));
   }
   return {{"subject", restart.subject},
           {"time", restart.time},
@@ -95,7 +94,7 @@ Reply show_workloads(Request& request) {
   JsonArray rows;
   for (const Summary& summary : overview->workloads) {
     const auto& [kind, key] = summary.subject;
-    JsonObject row = describe(summary, request.from_viewer);
+    JsonObject row = describe(request.from_viewer ? redacted(summary) : summary);
     if (kind == diagnosis::http_function) {
       if (!tallies.contains(key.ns)) tallies[key.ns] = co_await request.backend.load.totals(key.ns);
       row["rate"] = tallies[key.ns][key].load.steady_rate;
@@ -109,17 +108,14 @@ Reply show_workloads(Request& request) {
 Reply show_workload(Request& request) {
   CO_TRY_LET(subject, subject_of(request));
   CO_TRY_LET(portrait, co_await request.backend.inspector.portrait(subject));
-  if (request.from_viewer) {
-    std::erase_if(portrait.answers, [](const diagnosis::Answer& answer) {
-      return !is_one_of(answer.topic, {"Pending", "Size", "Advice"});
-    });
-  }
-  JsonObject json = describe(portrait.summary, request.from_viewer);
+  if (request.from_viewer) portrait = redacted(std::move(portrait));
+  std::erase_if(portrait.answers, std::mem_fn(&diagnosis::Answer::is_rollout));
+  JsonObject json = describe(portrait.summary);
   json["answers"] = to_json(portrait.answers);
   json["graph"] = describe(portrait.graph);
   JsonArray rollouts;
   for (const auto& restart : portrait.restarts) {
-    rollouts.emplace_back(describe(restart, request.from_viewer));
+    rollouts.emplace_back(describe(restart));
   }
   json["rollouts"] = std::move(rollouts);
   JsonArray nodes;

@@ -60,6 +60,7 @@ Task<bool> wait_until_ready(RestClient& client, std::vector<Key> functions, Dura
   for (const Watched& function : waiting) {
     tell("error: {} is not ready after {}{}{}", qualified_name(function.key),
          format_duration(timeout), function.progress.empty() ? "" : ": ", function.progress);
+    tell("`davit explain {0}` and `davit logs {0}` may say why", qualified_name(function.key));
   }
   co_return all_ready&& waiting.empty();
 }

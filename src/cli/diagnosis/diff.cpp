@@ -30,8 +30,10 @@ Task<Result<JsonArray>> read_applied(kube::Api& api, const DiffOptions& options)
       {kubernetes::profile_resource, options.system_namespace},
       {kubernetes::backend_config_resource, options.ns},
       {kubernetes::kamelet_resource, options.ns}};
-  if (!options.ns.empty())
+  if (!options.ns.empty()) {
+    wanted.emplace_back(kubernetes::backend_config_resource, options.system_namespace);
     wanted.emplace_back(kubernetes::kamelet_resource, options.system_namespace);
+  }
   for (const kube::Resource& resource : diagnosis::workload_kinds()) {
     if (!is_one_of(resource.api_version, {"apps/v1", "autoscaling.k8s.io/v1"}))
       wanted.emplace_back(resource, options.ns);

@@ -32,18 +32,22 @@ Task<Result<Json>> ask_cluster(const ExplainOptions& options) {
   if (options.ns.empty() && namespaces.front() != openfaas::default_namespace)
     namespaces.emplace_back(openfaas::default_namespace);
   bool saw_all = true;
+  std::string unknown;
   for (const std::string& ns : namespaces) {
     CO_TRY_LET(snapshot, co_await diagnosis::Snapshot::take(*api, ns, options.system_namespace));
     saw_all = saw_all && snapshot.forbidden.empty();
     const auto answers = diagnosis::explain(std::string_view(options.name), snapshot);
-    if (!answers) continue;
+    if (!answers) {
+      unknown += fmt::format("{}{}: {}", unknown.empty() ? "" : "; ", ns, answers.error().message);
+      continue;
+    }
     if (!snapshot.forbidden.empty())
       tell("warning: this is incomplete, as you may not list {}",
            diagnosis::listed(snapshot.forbidden));
     co_return to_json(*answers);
   }
-  co_return fail(Fault::not_found, "there is no workload {} in {}{}", quote(options.name),
-                 join(namespaces, " or "), saw_all ? "" : ", among those that you may list");
+  co_return fail(Fault::not_found, "{}{}", unknown,
+                 saw_all ? "" : ", among those that you may list");
 }
 
 // The gateway is asked first where there is a login for it, and then the cluster.
@@ -54,13 +58,14 @@ Task<Result<Json>> ask(const ExplainOptions& options) {
   ClientOptions chosen = options.client;
   chosen.ns = options.ns;
   CO_TRY_LET(gateway, RestClient::create(chosen));
-  const bool was_named = !chosen.gateway.empty();
-  Result<Json> told = fail(Fault::unauthorized, "there is no login; run `davit login`");
-  if (was_named || gateway.has_login()) {
-    const Key key = gateway.key_of(options.name);
-    told = co_await gateway.get("/system/explain", {{"name", key.name}, {"namespace", key.ns}});
+  const bool has_kubeconfig = !failed_with(kube::load_config({}), Fault::not_found);
+  if (chosen.gateway.empty() && !gateway.has_login()) {
+    if (has_kubeconfig) co_return co_await ask_cluster(options);
+    co_return fail(Fault::not_found, "this needs a kubeconfig, or `davit login`");
   }
-  if (told || was_named) co_return told;
+  const Key key = gateway.key_of(options.name);
+  auto told = co_await gateway.get("/system/explain", {{"name", key.name}, {"namespace", key.ns}});
+  if (told || !chosen.gateway.empty() || !has_kubeconfig) co_return told;
   auto found = co_await ask_cluster(options);
   if (found) co_return found;
   co_return fail(found.error().fault, "{}: {}. In the cluster: {}", gateway.url(),

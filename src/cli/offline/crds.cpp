@@ -9,7 +9,7 @@ namespace {
 Result<> print_crds(const std::string& wanted) {
   for (const CrdGroup& group : crd_groups()) {
     if (!wanted.empty() && group.name != wanted) continue;
-    for (const Json& crd : crds_in(group)) TRY(print("---\n" + to_yaml(crd)));
+    TRY(print_manifests(crds_in(group)));
   }
   return {};
 }

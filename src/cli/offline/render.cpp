@@ -44,12 +44,7 @@ Result<Exit> check(FileOptions options) {
 Result<Exit> render(const FileOptions& options) {
   TRY_LET(rendered, render_files(options));
   tell_problems(rendered.problems);
-  if (options.format == "json") {
-    TRY(print_json(JsonObject{
-        {"apiVersion", "v1"}, {"kind", "List"}, {"items", std::move(rendered.objects)}}));
-  } else {
-    for (const Json& object : rendered.objects) TRY(print("---\n" + to_yaml(object)));
-  }
+  TRY(print_manifests(std::move(rendered.objects), options.format));
   return outcome_of(rendered.problems);
 }
 

@@ -2,6 +2,7 @@
 #include "cli/route/commands.hpp"
 #include "cli/route/files.hpp"
 #include "net/process.hpp"
+#include "net/signals.hpp"
 #include "routes/service.hpp"
 
 namespace davit::cli {

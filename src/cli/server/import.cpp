@@ -1,6 +1,5 @@
 #include "dialects/openfaas/import.hpp"
 
-#include "base/yaml.hpp"
 #include "cli/server/cluster_access.hpp"
 #include "cli/server/commands.hpp"
 #include "cli/terminal.hpp"
@@ -16,14 +15,6 @@ struct ImportOptions {
   std::string system_namespace = "openfaas";
   std::string output = "yaml";
 };
-
-Result<> print_manifests(const JsonArray& objects, std::string_view format) {
-  if (format == "json") {
-    return print_json(JsonObject{{"apiVersion", "v1"}, {"kind", "List"}, {"items", objects}});
-  }
-  for (const Json& object : objects) TRY(print("---\n" + to_yaml(object)));
-  return {};
-}
 
 Task<Result<Exit>> import_functions(const ImportOptions& options) {
   CO_TRY_LET(api, connect_to_cluster(options.cluster));
@@ -46,7 +37,7 @@ Task<Result<Exit>> import_functions(const ImportOptions& options) {
     objects.emplace_back(openfaas::to_function_object(function));
   }
   if (objects.empty()) tell("There is no OpenFaaS Deployment to import.");
-  CO_TRY(print_manifests(objects, options.output));
+  CO_TRY(print_manifests(std::move(objects), options.output));
   co_return exit;
 }
 

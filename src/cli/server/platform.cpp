@@ -7,6 +7,7 @@
 
 #include "base/log.hpp"
 #include "net/process.hpp"
+#include "net/signals.hpp"
 
 namespace davit::cli {
 namespace {
@@ -21,9 +22,11 @@ std::size_t thread_count(int asked) {
   return std::clamp(CPU_COUNT(&cores), 1, most_threads_by_default);
 }
 
-Result<UniqueFd> listen_at(std::string_view text) {
+Result<UniqueFd> listen_at(std::string_view flag, std::string_view text) {
   TRY_LET(address, net::parse_address(text));
-  return net::listen_on(address);
+  auto listener = net::listen_on(address);
+  if (!listener) listener.error().message += fmt::format("; {} gives another address", flag);
+  return listener;
 }
 
 std::unique_ptr<queue::Queue> make_queue(const PlatformOptions& options, Platform::Doors& doors,
@@ -113,15 +116,15 @@ Result<Platform::Doors> Platform::Doors::open(const PlatformOptions& options,
     TRY_LET(access_log, gateway::AccessLog::open(options.access_log));
     doors.access_log = std::move(access_log);
   }
-  TRY_LET(gateway, listen_at(options.listen));
+  TRY_LET(gateway, listen_at("--listen", options.listen));
   doors.gateway = std::move(gateway);
   if (!options.metrics_listen.empty()) {
-    TRY_LET(metrics, listen_at(options.metrics_listen));
+    TRY_LET(metrics, listen_at("--metrics-listen", options.metrics_listen));
     log::info("metrics are at http://{}/metrics", to_string(net::local_address(metrics.get())));
     doors.metrics = std::move(metrics);
   }
   if (!options.ui_listen.empty()) {
-    TRY_LET(dashboard, listen_at(options.ui_listen));
+    TRY_LET(dashboard, listen_at("--ui-listen", options.ui_listen));
     doors.dashboard = std::move(dashboard);
   }
   const queue::CallbackRule::Own own{net::local_address(doors.gateway.get()),

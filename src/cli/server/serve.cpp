@@ -10,7 +10,7 @@
 #include "kube/election.hpp"
 #include "loops/camel_operator.hpp"
 #include "loops/mesh_operator.hpp"
-#include "net/process.hpp"
+#include "net/signals.hpp"
 #include "runtime/kubernetes/kubernetes_runtime.hpp"
 
 namespace davit::cli {
@@ -79,6 +79,18 @@ Task<std::string> own_ip(const kube::Api& api) {
   co_return socket ? net::local_address(socket->fd()).host : "127.0.0.1";
 }
 
+Task<> warn_of_old_cluster(kube::Api& api) {
+  constexpr std::int64_t oldest_minor = 31;
+  const Json told = (co_await api.get("/version")).value_or(Json());
+  const std::string_view release = View(told)["gitVersion"].text();
+  if (parse_integer(cut(cut(release, ".").after, ".").before).value_or(oldest_minor) <
+      oldest_minor) {
+    log::warn(
+        "Kubernetes {} is older than 1.{}: it may drop or refuse pods' spread and drain pause",
+        release, oldest_minor);
+  }
+}
+
 std::string host_name() {
   std::array<char, 256> name{};
   ::gethostname(name.data(), name.size() - 1);
@@ -120,6 +132,8 @@ Task<Result<Exit>> serve(const ServeOptions& given) {
   bool synced = false;
   co_await first_of(note_when_done(runtime.sync(), synced), net::stop_signal());
   if (!synced) co_return Exit::done;
+  Job version_check;
+  version_check.start(warn_of_old_cluster(*api));
 
   const std::string ip =
       options.advertise_ip.empty() ? co_await own_ip(*api) : options.advertise_ip;

@@ -3,6 +3,7 @@
 #include "cli/server/watch.hpp"
 #include "cli/terminal.hpp"
 #include "diagnosis/local_inspector.hpp"
+#include "net/signals.hpp"
 
 namespace davit::cli {
 namespace {
@@ -28,6 +29,14 @@ Result<Path> find_watchdog() {
   if (!found)
     return fail(Fault::not_found, "davit-watchdog is neither beside davit nor on the PATH");
   return found;
+}
+
+/// Standard input or a URL may take any time, and there is nothing to stop in good order yet.
+Inputs read_at_start(const LocalFiles& files) {
+  net::set_interruptible(true);
+  Inputs inputs = files.read();
+  net::set_interruptible(false);
+  return inputs;
 }
 
 void greet(const UpOptions& options, std::string_view url, const Path& password_file,
@@ -74,7 +83,7 @@ Task<Result<Exit>> up(const UpOptions& options) {
   const LocalFiles files{options.paths, folder, default_namespace, url};
   Watch watch(files, runtime);
   const std::vector<Key> deployed =
-      co_await (options.watch ? watch.deploy_changes() : deploy_all(runtime, files.read()));
+      co_await (options.watch ? watch.deploy_changes() : deploy_all(runtime, read_at_start(files)));
   runtime.resume();
   diagnosis::LocalInspector inspector(runtime);
   Platform platform(options.platform, std::move(doors), {runtime, inspector}, admin, viewer);

@@ -73,15 +73,20 @@ Task<> SizingService::save_history() {
   while (saving_.running()) co_await sleep_for(20ms);
 }
 
-Result<Json> SizingService::report(std::string_view ns) const {
+Result<Json> SizingService::report(std::string_view ns) {
   constexpr std::size_t most_rows = 300;
   if (!recommender_) return fail(Fault::unavailable, "a leader is being chosen; try again");
+  if (Clock::now() > reports_expire_) {
+    reports_.clear();
+    reports_expire_ = after(5s);
+  }
+  if (const auto made = reports_.find(ns); made != reports_.end()) return made->second;
   rightsizing::Report current = recommender_->report(ns);
   const std::size_t left_out = current.rows.size() - std::min(current.rows.size(), most_rows);
   current.rows.resize(current.rows.size() - left_out);
   JsonObject json = to_json(current);
   json["rowsLeftOut"] = left_out;
-  return json;
+  return reports_[std::string(ns)] = std::move(json);
 }
 
 void SizingService::write_metrics(MetricsPage& page) const {

@@ -34,7 +34,7 @@ class SizingService {
   Task<> save_history();
 
   /// For the dashboard: every total, and the rows that waste most. Only the leader has one.
-  Result<Json> report(std::string_view ns) const;
+  Result<Json> report(std::string_view ns);
   void write_metrics(MetricsPage& page) const;
 
  private:
@@ -42,6 +42,8 @@ class SizingService {
   rightsizing::Settings settings_;
   bool is_default_;
   std::optional<rightsizing::Recommender> recommender_;
+  Instant reports_expire_;
+  std::map<std::string, Json, std::less<>> reports_;  // By namespace. Each takes a pass to make.
   Job saving_;
 };
 

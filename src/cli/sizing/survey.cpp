@@ -2,7 +2,7 @@
 
 #include "cli/sizing/progress.hpp"
 #include "cli/terminal.hpp"
-#include "net/process.hpp"
+#include "net/signals.hpp"
 #include "rightsizing/live/archive.hpp"
 #include "rightsizing/live/backfill.hpp"
 

@@ -5,7 +5,6 @@
 #include "dialects/mesh/details.hpp"
 #include "dialects/mesh/launch.hpp"
 #include "dialects/mesh/logging.hpp"
-#include "dialects/mesh/topics.hpp"
 #include "workload/counts.hpp"
 
 namespace davit::mesh {

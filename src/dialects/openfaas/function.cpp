@@ -197,7 +197,7 @@ std::optional<Definition> read_function_object(const Field& object,
   const std::string ns = metadata["namespace"].text();
   auto definition = read_function(object["spec"], Form::resource,
                                   {.ns = ns.empty() ? std::string(otherwise_namespace) : ns});
-  if (definition && metadata["annotations"][adopt_annotation].view().text() == "true") {
+  if (definition && asks_to_adopt(object.view())) {
     definition->workload.adopt = true;
   }
   return definition;

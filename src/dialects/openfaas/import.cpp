@@ -7,7 +7,7 @@ namespace {
 
 bool is_bookkeeping(std::string_view key) {
   return key == function_label || key == "uid" || key == pool_label || key == applied_annotation ||
-         key == "davit.dev/bounds" || key == "com.openfaas.function.spec" ||
+         key == bounds_annotation || key == "com.openfaas.function.spec" ||
          key.starts_with("deployment.kubernetes.io/") || key.starts_with("kubectl.kubernetes.io/");
 }
 

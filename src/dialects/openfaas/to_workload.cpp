@@ -14,7 +14,7 @@ namespace {
 bool is_controllers_key(std::string_view key) {
   return key.starts_with("argocd.argoproj.io/") || key.contains(".toolkit.fluxcd.io/") ||
          key.starts_with("deployment.kubernetes.io/") || key == applied_annotation ||
-         key == "davit.dev/bounds" || key == "kubectl.kubernetes.io/last-applied-configuration";
+         key == bounds_annotation || key == "kubectl.kubernetes.io/last-applied-configuration";
 }
 
 StringMap without(StringMap map, auto unwanted) {

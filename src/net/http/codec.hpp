@@ -85,7 +85,6 @@ class Pool {
   std::unique_ptr<Connection> take(Instant now, Duration max_idle);
   void put(std::unique_ptr<Connection> connection, Instant now);
   void close_idle_since(Instant before);
-  bool empty() const { return idle_.empty(); }
 
  private:
   std::vector<std::unique_ptr<Connection>> idle_;  // The most recently used is last.

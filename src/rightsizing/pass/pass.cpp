@@ -115,8 +115,9 @@ class Pass {
             : Attempt();
     const bool refused = !last.refusal.empty();
     const Duration since = reading_.at - last.at;
-    ResizePlan plan =
-        plan_resize(pod, vpa.spec, findings.advice, refused || since >= pause_before_shrinking);
+    ResizePlan plan = plan_resize(pod, vpa.spec, findings.advice,
+                                  {refused || since >= pause_before_shrinking,
+                                   !last.refusal.contains("memory limits cannot be decreased")});
 
     if (refused && !plan.patch.empty()) {
       hinder(findings, pod, {"Refused", last.refusal});

@@ -51,7 +51,7 @@ Amount scaled_limit(Resource resource, Amount limit, Amount from, Amount to) {
 
 /// Changes one resource of `container`, if that is due.
 std::optional<Obstacle> adjust(Container& container, Resource resource, const Recommended& advice,
-                               const ContainerPolicy& policy, bool may_shrink) {
+                               const ContainerPolicy& policy, Leeway leeway) {
   const Amount request = container.requests[resource].value_or(0);
   const auto limit = container.limits[resource];
   const bool moves_limit = limit && policy.controls_limits && request > 0;
@@ -60,16 +60,19 @@ std::optional<Obstacle> adjust(Container& container, Resource resource, const Re
   if (limit && !moves_limit) wanted = std::min(wanted, *limit);
 
   const bool grows = wanted > request + request / 50;
-  const bool shrinks = may_shrink && wanted < request - request / 10;
+  const bool shrinks = leeway.may_shrink && wanted < request - request / 10;
   if (wanted == request || (!grows && !shrinks && allowed == request)) return std::nullopt;
   if (container.restarts_on_resize[resource]) {
     return Obstacle{"RestartRequired",
                     fmt::format("the resizePolicy of {} would restart it for a change of {}",
                                 container.name, name_of(resource))};
   }
+  const bool lowers_memory_limit = resource == Resource::memory && moves_limit && wanted < request;
+  if (lowers_memory_limit && !leeway.may_lower_memory_limit) {
+    return Obstacle{"Refused", "to lower a memory limit in place takes Kubernetes 1.34"};
+  }
   // A tight CPU limit slows a container, but a tight memory limit kills it.
-  if (resource == Resource::memory && moves_limit && wanted < request &&
-      advice.confidence == Confidence::low) {
+  if (lowers_memory_limit && advice.confidence == Confidence::low) {
     if (allowed == request) {
       return Obstacle{
           "LowConfidence",
@@ -113,7 +116,7 @@ void describe_change(const Container& before, const Container& after, JsonArray&
 }  // namespace
 
 ResizePlan plan_resize(const Pod& pod, const VpaSpec& spec, std::span<const Recommended> advice,
-                       bool may_shrink) {
+                       Leeway leeway) {
   ResizePlan plan;
   const auto holds = [&](const ChangeRequirement& each) { return is_met(each, pod, advice); };
   if (!std::ranges::all_of(spec.requirements, holds)) return plan;
@@ -125,7 +128,7 @@ ResizePlan plan_resize(const Pod& pod, const VpaSpec& spec, std::span<const Reco
       if (!recommended || !container.keeps_running() || !recommended->figures.target[resource])
         continue;
       const auto obstacle =
-          adjust(container, resource, *recommended, spec.policy_for(container.name), may_shrink);
+          adjust(container, resource, *recommended, spec.policy_for(container.name), leeway);
       if (obstacle) plan.obstacle = obstacle;
     }
   }

@@ -16,8 +16,13 @@ struct ResizePlan {
   std::optional<Obstacle> obstacle;  // To some or all of the advice.
 };
 
+struct Leeway {
+  bool may_shrink = false;
+  bool may_lower_memory_limit = true;  // Kubernetes 1.33 refuses that, and all else in the patch.
+};
+
 /// Brings a running pod to the advice, as far as that takes no restart and keeps its QoS class.
 ResizePlan plan_resize(const Pod& pod, const VpaSpec& spec, std::span<const Recommended> advice,
-                       bool may_shrink);
+                       Leeway leeway);
 
 }  // namespace davit::rightsizing

@@ -53,7 +53,7 @@ Use is the busiest pod's. Waste is over all pods. Times are UTC.</p>
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char c : mend_utf8(one_line(text))) {
+  for (const char c : one_line(text)) {
     if (std::string_view("&<>\"'").contains(c)) {
       safe += fmt::format("&#{};", static_cast<int>(c));
     } else {

@@ -45,7 +45,11 @@ Task<Result<>> publish(NatsClient& client, std::string subject, std::string body
   NatsMessage message{.subject = std::move(subject), .body = std::move(body)};
   if (!once.empty()) message.headers["Nats-Msg-Id"] = std::move(once);
   CO_TRY_LET(reply, co_await client.request(std::move(message)));
-  CO_TRY(read_reply(reply));
+  CO_TRY_LET(receipt, read_reply(reply));
+  // A cluster of NATS 2.10 notes an id before it stores the message, and keeps it if that fails.
+  if (View(receipt)["seq"].integer() == 0) {
+    co_return fail(Fault::unavailable, "NATS: an earlier try at this message is not stored yet");
+  }
   co_return {};
 }
 
@@ -64,7 +68,12 @@ Task<Result<>> create(NatsClient& client, Consumer consumer) {
 
 Task<Result<std::vector<NatsMessage>>> pull(NatsClient& client, Consumer consumer, int most,
                                             Duration wait) {
-  const JsonObject wanted{{"batch", most}, {"no_wait", wait == 0s}, {"expires", wait.count()}};
+  // NATS cuts off a client for which it holds 64 MiB.
+  const std::size_t most_bytes = std::max(std::size_t{8} << 20U, 2 * client.max_payload());
+  const JsonObject wanted{{"batch", most},
+                          {"max_bytes", most_bytes},
+                          {"no_wait", wait == 0s},
+                          {"expires", wait.count()}};
   CO_TRY_LET(inbox, client.ask({.subject = fmt::format("$JS.API.CONSUMER.MSG.NEXT.{}.{}",
                                                        consumer.stream, consumer.name),
                                 .body = to_string(Json(wanted))}));

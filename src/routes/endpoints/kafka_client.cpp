@@ -77,7 +77,6 @@ Result<std::unique_ptr<KafkaClient>> KafkaClient::create(
     rd_kafka_conf_destroy(configuration);
     return fail(Fault::invalid, "kafka: {}", reason.data());
   }
-  if (type == RD_KAFKA_CONSUMER) rd_kafka_poll_set_consumer(client->handle_);
   client->events_ = type == RD_KAFKA_CONSUMER ? rd_kafka_queue_get_consumer(client->handle_)
                                               : rd_kafka_queue_get_main(client->handle_);
   constexpr eventfd_t ring = 1;

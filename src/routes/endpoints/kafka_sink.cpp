@@ -47,12 +47,21 @@ class KafkaSinks::Producer {
               rd_kafka_conf_set_opaque(conf, this);
               rd_kafka_conf_set_dr_msg_cb(conf, note_delivery);
             }));
+    settings_ = settings;
+    poller_.cancel();
     client_ = std::move(client);
     poller_.start(poll());
     return {};
   }
 
   Task<Outcome<>> send(Record record, const Exchange& exchange) {
+    // An idempotent producer that has lost track of its records refuses all later ones.
+    if (awaited_.empty() &&
+        rd_kafka_fatal_error(client_->get(), nullptr, 0) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      if (const auto anew = start(settings_); !anew) {
+        co_return raise(thrown::kafka, "{}", anew.error().message);
+      }
+    }
     std::string body = exchange.body.text();
     char* value = exchange.body.is_null() ? nullptr : body.data();
     char* key = record.key ? record.key->data() : nullptr;
@@ -93,6 +102,7 @@ class KafkaSinks::Producer {
   }
 
   std::map<void*, std::shared_ptr<Receipt>> awaited_;  // Their senders may be cancelled.
+  StringMap settings_;
   std::unique_ptr<KafkaClient> client_;
   Job poller_;
 };

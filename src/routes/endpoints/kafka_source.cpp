@@ -84,6 +84,8 @@ class KafkaSource final : public Source {
   Task<> run(Handler handle, Stopping& stopping) override {
     const bool retries = endpoint_.flag("breakOnFirstError");
     const bool headers_as_text = endpoint_.flag("deserializeHeaders");
+    Job listener;
+    listener.start(hear_statistics());
     while (!stopping.asked()) {
       const Record record(rd_kafka_consumer_poll(client_->get(), 0), rd_kafka_message_destroy);
       if (!record) {
@@ -109,6 +111,11 @@ class KafkaSource final : public Source {
         View(all)["brokers"].members(),
         [](const auto& broker) { return View(broker.value())["state"].text() == "UP"; });
     return 0;
+  }
+
+  /// Apart from the records, or they would pile up for as long as one is being handled.
+  Task<> hear_statistics() {
+    for (;; co_await sleep_for(100ms)) rd_kafka_poll(client_->get(), 0);
   }
 
   /// Commits what has been read, and leaves the group.

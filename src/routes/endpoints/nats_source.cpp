@@ -39,7 +39,12 @@ class NatsSource final : public ReconnectingSource {
     const auto found = co_await jetstream::call(client_, "STREAM.NAMES", {{"subject", subject_}});
     if (failed_with(found, Fault::unsupported)) co_return "";
     if (!found) co_return std::unexpected(found.error());
-    co_return View(*found)["streams"][0].string();
+    const Strings streams = View(*found)["streams"].strings();
+    if (streams.size() > 1) {
+      co_return fail(Fault::invalid, "its messages are in the streams {}; list a subject of each",
+                     join(streams, " and "));
+    }
+    co_return join(streams, "");
   }
 
   /// Ends when a stream has come to hold the subject.
@@ -56,7 +61,8 @@ class NatsSource final : public ReconnectingSource {
         }
       } else if (message.error().fault != Fault::timeout) {
         co_return std::unexpected(message.error());
-      } else if (Clock::now() > check) {
+      }
+      if (Clock::now() > check) {
         stream = (co_await find_stream()).value_or("");
         check = after(stream_check_interval);
       }
@@ -65,7 +71,10 @@ class NatsSource final : public ReconnectingSource {
   }
 
   Task<Result<>> read_stream(std::string stream, const Handler& handle, Stopping& stopping) {
-    const jetstream::Consumer consumer{std::move(stream), name_, subject_, true};
+    CO_TRY_LET(info, co_await jetstream::call(client_, "STREAM.INFO." + stream));
+    // A work queue holds only what nobody has handled, and lets no consumer skip that.
+    const bool only_new = View(info)["config"]["retention"].text() != "workqueue";
+    const jetstream::Consumer consumer{std::move(stream), name_, subject_, only_new};
     CO_TRY(co_await jetstream::create(client_, consumer));
     note_subscribed();
     while (!stopping.asked()) {

@@ -6,9 +6,6 @@
 // Whether a child needs writing, and whether Davit may write it.
 namespace davit::kubernetes {
 
-/// The bounds that a Deployment's count was last fitted to. It is absent until the count is set.
-constexpr std::string_view bounds_annotation = "davit.dev/bounds";
-
 /// A hash of a StatefulSet's pod template alone.
 constexpr std::string_view template_annotation = "davit.dev/template";
 

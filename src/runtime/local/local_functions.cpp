@@ -2,6 +2,7 @@
 
 #include "base/crypto.hpp"
 #include "base/log.hpp"
+#include "net/process_table.hpp"
 #include "runtime/kubernetes/render.hpp"
 #include "runtime/local/local_runtime.hpp"
 #include "workload/counts.hpp"

@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "net/http/probe.hpp"
+#include "net/process_table.hpp"
 
 namespace davit::local {
 namespace {
@@ -15,6 +16,12 @@ constexpr Duration stable_after = 10s;
 
 Task<> read_lines(net::Stream output, std::function<void(std::string_view)> take) {
   co_await net::for_each_line(output, longest_line, std::move(take));
+}
+
+Task<> tell_of_delay(std::string replica, bool has_server) {
+  co_await sleep_for(stable_after);
+  log::warn("{}: not ready after {}{}", replica, format_duration(stable_after),
+            has_server ? "; does its server listen on $PORT?" : "");
 }
 
 }  // namespace
@@ -122,6 +129,8 @@ Result<> ReplicaProcess::spawn() {
 }
 
 Task<> ReplicaProcess::await_ready() {
+  Job reminder;
+  reminder.start(tell_of_delay(replica_.name, launch_.needs_upstream_port));
   Backoff backoff(2ms, 50ms);
   while (!co_await http::probe_ready({replica_.ip, replica_.port}, launch_.ready_path, after(1s))) {
     co_await sleep_for(backoff.next());
@@ -131,7 +140,11 @@ Task<> ReplicaProcess::await_ready() {
 }
 
 void ReplicaProcess::keep_line(std::string_view text) {
-  last_words_ = mend_utf8(text.substr(0, 300));
+  // The watchdog's word that the function has ended says less than the function's own last line.
+  const bool is_greeting = text.contains(" davit-watchdog ") && text.contains(" is listening on ");
+  if (!is_greeting && (last_words_.empty() || !text.contains(" Error: fprocess "))) {
+    last_words_ = mend_utf8(text.substr(0, 300));
+  }
   surroundings_.log->add(
       {replica_.name, replica_.pool, WallClock::now(), std::string(text) + '\n'});
 }

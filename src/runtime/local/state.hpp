@@ -1,14 +1,12 @@
 #pragma once
 
 #include <map>
-#include <memory>
 
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "base/names.hpp"
 #include "base/unique_fd.hpp"
-
-struct sqlite3;
+#include "sql/sql.hpp"
 
 namespace davit::local {
 
@@ -28,13 +26,11 @@ class State {
   Result<> erase_namespace(std::string_view ns);
 
  private:
-  using Rows = std::vector<Strings>;
-  Result<Rows> run(std::string_view sql, std::initializer_list<std::string_view> values = {});
-  Result<> migrate();
+  Result<Sql::Rows> run(const char* statement, std::initializer_list<Sql::Value> values);
 
   Path file_;
   UniqueFd lock_;
-  std::shared_ptr<sqlite3> database_;
+  Sql sql_;
 };
 
 }  // namespace davit::local

@@ -351,6 +351,14 @@ TEST(Resize, ARefusalIsToldAndTriedAgainLater) {
   EXPECT_NE(resized(world), "");
 }
 
+TEST(Resize, AMemoryLimitThatCannotBeLoweredHoldsNothingElseBack) {
+  World world = settled("resources: {requests: {cpu: 50m, memory: 1Gi}, limits: {memory: 2Gi}}",
+                        usage_of(400, 100));
+  world.vpa("web", web, in_place);
+  world.memory.attempts["web-0"] = {noon - 5min, 1, "Forbidden: memory limits cannot be decreased"};
+  EXPECT_THAT(resized(world), AllOf(HasSubstr("cpu request"), testing::Not(HasSubstr("memory"))));
+}
+
 TEST(Resize, WaitsForAPodToRun) {
   World world = settled("resources: {}", usage_of(100, 100));
   world.pod("web-0", web, "status: {phase: Pending}");

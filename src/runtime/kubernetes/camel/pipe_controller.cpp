@@ -50,7 +50,7 @@ Task<Result<>> PipeController::apply(View pipe, JsonObject integration) {
   const std::string path = integration_resource.path(key);
   const kube::Object live = camel_.integrations.find(key);
   const bool is_foreign = live && !is_applied_by_davit(*live);
-  if (is_foreign && !parse_flag(kube::annotation_of(pipe, adopt_annotation)).value_or(false)) {
+  if (is_foreign && !asks_to_adopt(pipe)) {
     co_return left_alone(integration_resource.kind, key.name);
   }
   if (const View owner = kube::controller_of(kube::view_of(live));

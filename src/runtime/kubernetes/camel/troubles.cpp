@@ -16,7 +16,7 @@ std::string last_words(std::string_view output) {
     if (line.starts_with("Caused by: ") || (!is_trace && !best.starts_with("Caused by: ")))
       best = line;
   }
-  return mend_utf8(one_line(best.substr(0, 500)));
+  return one_line(best.substr(0, 500));
 }
 
 /// Between its exits a container runs for a while, and has not recovered until it is ready.

@@ -3,7 +3,7 @@
 namespace davit::kubernetes {
 
 ComponentStore::ComponentStore(const mesh::Kind& of)
-    : kind(of), resource{mesh::api_version, of.name, of.plural}, objects([](View object) {
+    : kind(of), resource(resource_of(of)), objects([](View object) {
         const View owner = kube::controller_of(object);
         return owner["kind"].text() == mesh_resource.kind ? owner["name"].string() : "";
       }) {}

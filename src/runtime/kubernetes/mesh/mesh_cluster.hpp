@@ -9,6 +9,10 @@ constexpr kube::Resource mesh_resource{mesh::api_version, "FunctionMesh", "funct
 constexpr kube::Resource backend_config_resource{mesh::api_version, "BackendConfig",
                                                  "backendconfigs"};
 
+constexpr kube::Resource resource_of(const mesh::Kind& kind) {
+  return {mesh::api_version, kind.name, kind.plural};
+}
+
 /// The objects of one of the kinds Function, Sink and Source, grouped by the mesh that owns them.
 struct ComponentStore {
   explicit ComponentStore(const mesh::Kind& of);

@@ -121,8 +121,7 @@ Task<Result<>> MeshController::remove_others(View owner, std::span<const mesh::E
       const auto is_its_entry = [&](const mesh::Entry& entry) {
         return entry.identity.kind == store.kind && entry.identity.key == kube::key_of(*child);
       };
-      const bool ours =
-          is_applied_by_davit(*child) || kube::annotation_of(owner, adopt_annotation) == "true";
+      const bool ours = is_applied_by_davit(*child) || asks_to_adopt(owner);
       if (ours && !kube::is_being_deleted(*child) && std::ranges::none_of(entries, is_its_entry)) {
         CO_TRY(co_await remove_child(mesh_.cluster.api, store.resource, store.objects, child));
       }

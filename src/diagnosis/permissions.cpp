@@ -1,10 +1,17 @@
-#include "diagnosis/installation.hpp"
-
 #include "diagnosis/checks.hpp"
 #include "diagnosis/placement.hpp"
 
 namespace davit::diagnosis {
 namespace {
+
+/// How `davit serve` is started in a cluster.
+struct Installation {
+  std::string account;
+  Strings arguments;
+
+  /// The value of `--name=value`.
+  std::string flag(std::string_view name, std::string_view otherwise = {}) const;
+};
 
 struct Need {
   std::string_view kinds;  // As --kinds names them. Empty for a need in Davit's own namespace.
@@ -59,8 +66,6 @@ Json review_of(const Need& need, const std::string& ns, const std::string& accou
   return review;
 }
 
-}  // namespace
-
 std::string Installation::flag(std::string_view name, std::string_view otherwise) const {
   for (const std::string& argument : arguments) {
     const auto [key, value, found] = cut(argument, "=");
@@ -69,6 +74,7 @@ std::string Installation::flag(std::string_view name, std::string_view otherwise
   return std::string(otherwise);
 }
 
+/// Nothing if the chart is not installed there, or may not be seen.
 Task<Result<std::optional<Installation>>> find_installation(kube::Api& api,
                                                             std::string system_namespace) {
   const auto deployment =
@@ -80,6 +86,8 @@ Task<Result<std::optional<Installation>>> find_installation(kube::Api& api,
   co_return Installation{std::string(pod["serviceAccountName"].text("default")),
                          pod["containers"][0]["args"].strings()};
 }
+
+}  // namespace
 
 Task<Result<std::vector<Finding>>> check_permissions(kube::Api& api, std::string system_namespace) {
   CO_TRY_LET(davit, co_await find_installation(api, system_namespace));

@@ -1,0 +1,44 @@
+"""The NATS that the chart starts, from Debian's program."""
+
+import re
+import shutil
+from contextlib import contextmanager
+
+import install
+from cluster import SYSTEM, TESTCLUSTER, WORK, apply, kubectl, run
+
+NATS_IMAGE = "localhost/nats:1"
+
+
+def load_debians_nats():
+    root, program = WORK / "roots/nats", "/usr/sbin/nats-server"
+    for file in [program, *re.findall(r"/\S+", run("ldd", program, check=False).stdout)]:
+        (root / file[1:]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, root / file[1:])
+    run(TESTCLUSTER, "build-image", NATS_IMAGE, root, WORK / "nats.tar", program)
+    run(TESTCLUSTER, "load-image", WORK / "nats.tar")
+
+
+@contextmanager
+def chart_with_nats():
+    load_debians_nats()
+    data = WORK / "nats-data"
+    shutil.rmtree(data, ignore_errors=True)
+    data.mkdir()
+    data.chmod(0o777)
+    volume = {"capacity": {"storage": "8Gi"}, "accessModes": ["ReadWriteOnce"]}
+    volume["hostPath"] = {"path": str(data)}
+    apply(
+        {
+            "apiVersion": "v1",
+            "kind": "PersistentVolume",
+            "metadata": {"name": "nats"},
+            "spec": volume,
+        }
+    )
+    install.helm_install("nats.enabled=true", f"nats.image={NATS_IMAGE}", "nats.syncInterval=")
+    try:
+        yield
+    finally:
+        install.helm_install()
+        kubectl("delete", "pvc/data-davit-nats-0", "pv/nats", ns=SYSTEM)
