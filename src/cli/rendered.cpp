@@ -17,12 +17,12 @@ Result<JsonArray> render_component(const mesh::Component& component, const Profi
   return kubernetes::render_offline(workload, profiles, {});
 }
 
-Result<JsonArray> render_among(const Workload& workload, const Inputs& inputs,
-                               const kubernetes::RenderOptions& rendering) {
+Result<JsonArray> render_among(const Workload& workload, const std::map<Key, const Workload*>& all,
+                               const Inputs& inputs, const kubernetes::RenderOptions& rendering) {
   // Without pools a function's Deployment has its own name, which no other may take.
   if (!workload.pools.front().name.empty()) {
-    for (const openfaas::Definition& other : inputs.functions) {
-      TRY(kubernetes::check_names_apart(workload, other.workload));
+    for (const Key& rival : kubernetes::possible_rivals(workload)) {
+      if (all.contains(rival)) TRY(kubernetes::check_names_apart(workload, *all.at(rival)));
     }
   }
   return kubernetes::render_offline(workload, inputs.profiles, rendering);
@@ -45,9 +45,12 @@ Rendered render_inputs(Inputs inputs, kubernetes::RenderOptions rendering) {
     if (kubernetes::is_pull_secret_type(secret.type)) rendering.pull_secrets.insert(secret.key);
   }
 
+  std::map<Key, const Workload*> all;
+  for (const auto& [function, workload] : inputs.functions) all[function.key] = &workload;
+
   Rendered rendered{.problems = std::move(inputs.problems)};
   for (const auto& [function, workload] : inputs.functions) {
-    rendered.add(render_among(workload, inputs, rendering), function.key.name,
+    rendered.add(render_among(workload, all, inputs, rendering), function.key.name,
                  inputs.places.at(function.key));
   }
   for (const auto& [component, place] : inputs.mesh.components()) {

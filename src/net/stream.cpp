@@ -1,5 +1,6 @@
 #include "net/stream.hpp"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -125,6 +126,37 @@ Task<Result<>> Stream::write(Pieces pieces, Instant deadline) {
     }
   }
   co_return {};
+}
+
+Task<Result<std::uint64_t>> Stream::splice_to(Stream& to, std::uint64_t count, Instant deadline) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_NONBLOCK | O_CLOEXEC) != 0) co_return 0;
+  const UniqueFd outlet(ends[0]);
+  const UniqueFd inlet(ends[1]);
+  const auto move = [](int from, int into, std::uint64_t most, Step::Need need) {
+    return step_of(::splice(from, nullptr, into, nullptr, most, SPLICE_F_NONBLOCK), need);
+  };
+  std::uint64_t left = count;
+  for (std::size_t held = 0, rounds = 1; left > 0; ++rounds) {
+    const bool fills = held == 0;
+    CO_TRY_LET(step, fills ? move(fd(), inlet.get(), left, Step::Need::readable)
+                           : move(outlet.get(), to.fd(), held, Step::Need::writable));
+    if (step.need != Step::Need::nothing) {
+      if (!co_await (fills ? *this : to).ready_for(step.need, deadline)) co_return timed_out();
+    } else if (step.bytes == 0) {
+      co_return fail(Fault::unavailable, "the connection was closed in the middle of the body");
+    } else if (fills) {
+      held = step.bytes;
+    } else {
+      held -= step.bytes;
+      left -= step.bytes;
+      to.bytes_written_ += step.bytes;
+    }
+    if (rounds % (2UL * most_reads_in_one_turn) != 0) continue;
+    co_await sleep_for(0s);
+    if (Clock::now() >= deadline) co_return timed_out();
+  }
+  co_return count;
 }
 
 void Stream::close_output() {

@@ -51,6 +51,12 @@ class Stream {
     return write(Pieces{bytes}, deadline);
   }
 
+  /// True for a socket with no encryption.
+  bool is_plain() const { return !cipher_ && kind_ == Kind::socket; }
+  /// Moves bytes between two plain sockets inside the kernel, with nothing buffered here. It gives
+  /// how many it moved, which is `count`, or 0 if there are no descriptors for its pipe.
+  Task<Result<std::uint64_t>> splice_to(Stream& to, std::uint64_t count, Instant deadline);
+
   /// Tells the peer that nothing more will be written.
   void close_output();
   /// Fails the waits that are under way here, and all later ones.

@@ -57,7 +57,7 @@ class StaticHandler final : public Handler {
       file = inside_root(fmt::format("{}index.html", path));
     }
     const bool regular = file && fs::is_regular_file(*file, error);
-    const UniqueFd content(regular ? ::open(file->c_str(), O_RDONLY | O_CLOEXEC) : -1);
+    UniqueFd content(regular ? ::open(file->c_str(), O_RDONLY | O_CLOEXEC) : -1);
     if (!regular || !content) {
       co_return co_await exchange.respond(http::text_response(404, "not found"));
     }
@@ -65,17 +65,14 @@ class StaticHandler final : public Handler {
     std::uint64_t left = fs::file_size(*file, error);
     exchange.start_reply(200, {{"Content-Type", content_type_of(*file)}}, left);
     if (exchange.request().method == "HEAD") left = 0;
-    std::string block(std::min<std::uint64_t>(left, net::Stream::max_buffer), '\0');
-    do {
-      const auto count =
-          ::read(content.get(), block.data(), std::min<std::uint64_t>(left, block.size()));
-      if (count <= 0 && left > 0) co_return;
-      left -= count;
-      if (!co_await exchange.write(std::string_view(block).substr(0, count), left == 0,
-                                   call.deadline())) {
-        co_return;
-      }
-    } while (left > 0);
+    net::Stream source(Descriptor(std::move(content)), net::Stream::Kind::pipe);
+    if (left > 0 &&
+        (!co_await exchange.write("", false, call.deadline()) ||
+         (co_await source.splice_to(exchange.tunnel(), left, call.deadline())).value_or(0) !=
+             left)) {
+      co_return;
+    }
+    std::ignore = co_await exchange.write("", true, call.deadline());
   }
 
  private:

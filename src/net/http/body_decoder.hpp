@@ -20,6 +20,8 @@ class BodyDecoder {
   Result<std::string_view> take(std::string_view& input);
   /// The stream has ended. False if that cuts the body short.
   bool end_of_input();
+  /// Of a body with a stated length, and else 0.
+  std::uint64_t known_rest() const { return state_ == State::counted ? left_ : 0; }
   bool done() const { return state_ == State::counted && left_ == 0; }
 
  private:

@@ -28,6 +28,9 @@ class Reader {
   Result<std::string_view> take_buffered();
   Task<Result<std::string>> read_all(std::size_t limit, Instant deadline);
   bool done() const { return body_.done(); }
+  /// Sends the rest of the body straight to `to`, if it is long, of a stated length and between
+  /// plain sockets. Otherwise it does nothing.
+  Task<Result<>> splice_rest(net::Stream& to, Instant deadline);
 
  private:
   Result<bool> parse_head(Expect expect);

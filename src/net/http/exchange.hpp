@@ -35,7 +35,7 @@ class Exchange {
   /// The status that was sent, or 0.
   int status() const { return status_; }
 
-  /// The raw connection, after a 101 reply.
+  /// The raw connection: after a 101 reply, or for the rest of a body whose length was stated.
   net::Stream& tunnel() { return stream_; }
 
   /// Has a server on another thread answer this request. The handler must not have touched the

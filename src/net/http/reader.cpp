@@ -12,6 +12,7 @@ using beast::error_code;
 
 // Passing headers on takes time that grows with the square of their number.
 constexpr std::size_t max_headers = 500;
+constexpr std::uint64_t worth_a_pipe = 2 * net::Stream::max_buffer;
 
 std::unexpected<Error> malformed(std::string_view why) {
   return fail(Fault::invalid, "malformed HTTP: {}", why);
@@ -57,6 +58,13 @@ class HeadParser final : beast::http::basic_parser<IsRequest> {
                        error_code&) override {
     head_.method = method;
     head_.target = target;
+    // A client that takes this server for a proxy names it in the target.
+    if (const std::string_view whole = target;
+        whole.starts_with("http://") || whole.starts_with("https://")) {
+      const std::string_view rest = cut(whole, "://").after;
+      head_.target = rest.substr(std::min(rest.find_first_of("/?"), rest.size()));
+      if (!head_.target.starts_with('/')) head_.target.insert(0, "/");
+    }
     head_.http_1_0 = version == 10;
   }
   void on_response_impl(int status, Text, int version, error_code&) override {
@@ -147,6 +155,16 @@ Task<Result<std::string_view>> Reader::read_body(Instant deadline) {
       co_return fail(Fault::unavailable, "the connection was closed in the middle of the body");
     }
   }
+}
+
+Task<Result<>> Reader::splice_rest(net::Stream& to, Instant deadline) {
+  const std::uint64_t rest = body_.known_rest();
+  if (rest < worth_a_pipe || !stream_.is_plain() || !to.is_plain() || !stream_.buffered().empty()) {
+    co_return {};
+  }
+  CO_TRY_LET(moved, co_await stream_.splice_to(to, rest, deadline));
+  body_ = BodyDecoder::of_length(rest - moved);
+  co_return {};
 }
 
 Task<Result<std::string>> Reader::read_all(std::size_t limit, Instant deadline) {

@@ -94,6 +94,7 @@ Task<Result<>> Relay::deliver(Instant deadline) {
     if (caller_error_) co_return std::unexpected(*caller_error_);
     CO_TRY(co_await caller_.write(*piece, body.done(), deadline));
     if (body.done()) co_return {};
+    CO_TRY(co_await body.splice_rest(caller_.tunnel(), deadline));
   }
 }
 

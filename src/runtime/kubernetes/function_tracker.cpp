@@ -121,21 +121,17 @@ std::vector<kube::Object> FunctionTracker::claims(const Key& key) const {
   return objects;
 }
 
-// Names can only clash where one function's is a prefix of the other's.
 Result<> FunctionTracker::check_name(const Workload& workload) const {
-  std::set<std::string> suspects;
-  for (const Pool& pool : workload.pools) {
-    const std::string name = deployment_name(workload.key, pool.name);
-    // A name that this function has already is its own, whoever else wants it.
-    const kube::Object held = cluster_.children.sets.find({workload.key.ns, name});
-    if (held && cluster_.children.sets.group_of(*held) == workload.key) continue;
-    for (std::size_t end = 1; end <= name.size(); ++end) {
-      if (end == name.size() || name[end] == '-') suspects.insert(name.substr(0, end));
-    }
-  }
-  for (const std::string& name : suspects) {
-    const auto objects = claims({workload.key.ns, name});
-    if (objects.empty() || name == workload.key.name) continue;
+  // A name that this function has already is its own, whoever else wants it.
+  Workload unheld{.key = workload.key, .pools = workload.pools};
+  std::erase_if(unheld.pools, [&](const Pool& pool) {
+    const Key name{workload.key.ns, deployment_name(workload.key, pool.name)};
+    const kube::Object held = cluster_.children.sets.find(name);
+    return held && cluster_.children.sets.group_of(*held) == workload.key;
+  });
+  for (const Key& rival : possible_rivals(unheld)) {
+    const auto objects = claims(rival);
+    if (objects.empty()) continue;
     if (const Reading other = read_function_object(*objects.front()); other.definition) {
       TRY(check_names_apart(workload, other.definition->workload));
     }

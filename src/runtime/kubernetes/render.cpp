@@ -216,6 +216,19 @@ Result<JsonArray> render_offline(const Workload& workload, const Profiles& profi
   return objects;
 }
 
+std::set<Key> possible_rivals(const Workload& workload) {
+  std::set<Key> rivals;
+  for (const Pool& pool : workload.pools) {
+    const std::string name = deployment_name(workload.key, pool.name);
+    for (std::size_t end = 1; end <= name.size(); ++end) {
+      if (end == name.size() || name[end] == '-')
+        rivals.insert({workload.key.ns, name.substr(0, end)});
+    }
+  }
+  rivals.erase(workload.key);
+  return rivals;
+}
+
 Result<> check_names_apart(const Workload& workload, const Workload& other) {
   if (workload.key.ns != other.key.ns || workload.key == other.key) return {};
   for (const Pool& pool : workload.pools) {

@@ -34,6 +34,8 @@ Result<Children> render(const Workload& workload, const Profiles& profiles,
 Result<JsonArray> render_offline(const Workload& workload, const Profiles& profiles,
                                  const RenderOptions& options);
 
+/// The functions that could have a Deployment of the same name as one of `workload`.
+std::set<Key> possible_rivals(const Workload& workload);
 /// Fails if a Deployment of `workload` would have the name of one of `other`.
 Result<> check_names_apart(const Workload& workload, const Workload& other);
 

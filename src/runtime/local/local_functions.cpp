@@ -72,8 +72,8 @@ Result<LocalRuntime::Record> LocalRuntime::prepare(const openfaas::Function& fun
   }
   TRY(check_not_served(settings_.state_folder, launch));
   for (const auto& [other, deployed] : functions_) {
-    if (launch.fixed_port && other != function.key &&
-        deployed.record.wish.launch.fixed_port == launch.fixed_port) {
+    if (!launch.fixed_port) break;
+    if (other != function.key && deployed.record.wish.launch.fixed_port == launch.fixed_port) {
       return fail(
           Fault::invalid,
           "upstream_url: the function {} has the port {} already; leave it out and listen on $PORT",
@@ -146,8 +146,10 @@ Task<Result<Strings>> LocalRuntime::deploy(openfaas::Definition definition, Writ
   for (const std::string& name : definition.function.secrets) {
     if (!secrets_.contains({key.ns, name})) co_return secret_is_missing({key.ns, name});
   }
-  for (const auto& [other, deployed] : functions_) {
-    CO_TRY(kubernetes::check_names_apart(definition.workload, deployed.record.wish.workload));
+  for (const Key& rival : kubernetes::possible_rivals(definition.workload)) {
+    const auto other = functions_.find(rival);
+    if (other == functions_.end()) continue;
+    CO_TRY(kubernetes::check_names_apart(definition.workload, other->second.record.wish.workload));
   }
   if (previous != nullptr) {
     // A client that knows nothing of folders leaves the function where it is.

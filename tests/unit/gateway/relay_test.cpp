@@ -191,6 +191,30 @@ TEST_F(GatewayRelay, ReplyThatBreaksOffAbortsTheCaller) {
   }
 }
 
+TEST_F(GatewayRelay, LongRepliesKeepTheirBytesAndTheirConnectionsAndACutOneAborts) {
+  std::string body;
+  while (body.size() < 3'000'000) body += std::to_string(body.size());
+  Peer caller = call();
+  Peer replica = first.accept();
+  for (const std::size_t size : {body.size(), 3UL, 140'000UL}) {
+    replica.read_message();
+    const std::jthread sender([&] { replica.reply(200, std::string_view(body).substr(0, size)); });
+    EXPECT_TRUE(caller.read_message().body == body.substr(0, size)) << size;
+    caller.request("GET /function/fn");
+  }
+  replica.read_message();
+  replica.send("HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n");
+  caller.read_head();
+  replica.send("half");
+  replica.close();
+  EXPECT_EQ(caller.read_to_end(), "half");
+}
+
+TEST_F(GatewayRelay, TargetMayBeAWholeUrl) {
+  const Peer caller = call("GET http://gateway:8080/function/fn/a?b");
+  EXPECT_EQ(first.accept().read_message().start_line(), "GET /a?b HTTP/1.1");
+}
+
 TEST_F(GatewayRelay, ReplyThatEndsByClosingIsWhole) {
   Peer caller = call();
   take_call(first).send("HTTP/1.0 200 OK\r\n\r\nall");
