@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import install
 from cluster import SYSTEM, TESTCLUSTER, get, kubectl, run
-from objects import HOSTNAME, is_ready, name_of
+from objects import is_ready, name_of
 from waiting import becomes, eventually
 
 PODS = "10.78.0.0/16"
@@ -144,9 +144,9 @@ def delete_children(random):
 
 
 def edit_children(random):
-    """The edit would take the pods where they must not be."""
+    """The edit would let the pods go where they must not be."""
     victim = random.choice(["deployment/work", "deployment/routes", "statefulset/stream-function"])
-    pod = {"affinity": None, "nodeSelector": {HOSTNAME: "no-such-node"}}
+    pod = {"affinity": None, "terminationGracePeriodSeconds": 7}
     kubectl("patch", victim, "-p", json.dumps({"spec": {"template": {"spec": pod}}}))
     kubectl(
         "patch", "service/work", "-p", json.dumps({"spec": {"selector": {"faas_function": "x"}}})

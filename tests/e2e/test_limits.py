@@ -43,8 +43,9 @@ FILES = {
     "size": (lambda size: (STACK % "").ljust(size, "#"), 32 * MIB, 100 * MIB, "32 MiB"),
     "nesting": (lambda n: STACK % "" + f"x-deep: {'[' * n}{']' * n}", 99, 1_000_000, "100"),
     "aliases": (aliases, 62, 100_000, "64 MiB"),
-    "substitution": (lambda n: STACK % ("${U:-" + "x" * n + "}"), 4090, MIB, "4"),
-    "nested substitution": (lambda n: STACK % ("${U:-" * n + "}" * n), 16, 600, "16"),
+    "substitution": (lambda n: STACK % ("${U:-" + "x" * n + "}"), 4090, MIB, "4 KiB"),
+    "nested substitution": (lambda n: STACK % ("${U:-" * n + "}" * n), 16, 600, "16 levels"),
+    "replacements": (lambda n: STACK % ("${A//a/" * n + "a" + "}" * n), 5, 15, "1 MiB"),
     "pools": (lambda n: pools([{"name": f"p{i}"} for i in range(n)]), 64, 10_000, "64"),
     "constraints": (
         lambda n: function(constraints=[f"k{i}" for i in range(n)]),
@@ -82,7 +83,9 @@ def test_a_file(limit, tmp_path):
     make, under, over, named = FILES[limit]
     for size, status in ((under, 0), (over, 1)):
         (tmp_path / "input.yaml").write_text(make(size))
-        result = capped("check", "-f", tmp_path / "input.yaml", mib=512, text=True)
+        result = capped(
+            "check", "-f", tmp_path / "input.yaml", mib=512, text=True, env={"A": "a" * 15}
+        )
         told = result.stdout + result.stderr
         assert result.returncode == status, told[:500]
     assert named in told.partition("error: ")[2], told[:500]
@@ -92,11 +95,13 @@ def test_a_file(limit, tmp_path):
 def test_a_trace(tmp_path):
     for mib, status in ((255, 0), (1024, 1)):
         rows = b"series,metric,step_seconds,t0,t1\nf,invocations,60,1,1"
-        padding = gzip.compress(b" " * MIB) * mib
+        padding = gzip.compress(b"\n".ljust(MIB)) * mib
         (tmp_path / "trace.gz").write_bytes(gzip.compress(rows) + padding)
         result = capped("replay", tmp_path / "trace.gz", text=True)
         assert result.returncode == status, result.stderr[:500]
     assert "256 MiB" in result.stderr
+    starved = capped("replay", tmp_path / "trace.gz", mib=64, text=True)
+    assert (starved.returncode, starved.stderr) == (1, "error: out of memory\n")
 
 
 def connect(url):
@@ -138,7 +143,7 @@ def test_requests_to_the_gateway(start_up, listen):
         assert status(post(url, target, under, gateway.login)) in (answer, 202)
         refusal = post(url, target, 200 * MIB, gateway.login)
         assert (status(refusal), named in refusal) == (413, True), refusal
-    for size, answer in ((MIB, 202), (2 * MIB, 422)):
+    for size, answer in ((MIB, 202), (2 * MIB, 400)):
         secret = {"name": f"of-{size}", "rawValue": base64.b64encode(bytes(size)).decode()}
         assert gateway.api("POST", "secrets", secret).status == answer
     assert str(512 * MIB) in post(url, "/function/count", 512 * MIB)

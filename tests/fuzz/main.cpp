@@ -1,5 +1,6 @@
 // One libFuzzer program for all targets. DAVIT_FUZZ_TARGET names the one to run.
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/files.hpp"

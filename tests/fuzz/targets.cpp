@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/names.hpp"
 #include "base/quantity.hpp"
 #include "dialects/openfaas/substitution.hpp"
 #include "dsl/cron.hpp"

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t max_expression = 4096;
 constexpr std::size_t max_nesting = 16;
+// Each level of a replacement can multiply the length.
+constexpr std::size_t max_value = std::size_t{1} << 20U;
 
 /// The length of the `${...}` that `text` starts with, or 0 if it does not close on its line.
 std::size_t expression_length(std::string_view text) {
@@ -20,15 +22,29 @@ std::size_t expression_length(std::string_view text) {
   return 0;
 }
 
+std::unexpected<Error> too_long() {
+  return fail(Fault::too_large, "this substitution gives over {}", format_bytes(max_value));
+}
+
+/// Offsets and patterns count bytes, as faas-cli's do.
+Result<std::string> whole_characters(std::string part, std::string_view value) {
+  if (!find_invalid_utf8(part) || find_invalid_utf8(value)) return part;
+  return fail(Fault::invalid, "this substitution cuts a character in two");
+}
+
 Result<std::string> expand_all(std::string_view text, const StringMap& variables) {
   std::string result;
   for (auto at = text.find("${"); at != std::string_view::npos; at = text.find("${")) {
     const std::size_t length = expression_length(text.substr(at));
     if (length == 0) {
-      return fail(Fault::invalid, "this ${{ is never closed; write $${{ for the text itself");
+      return fail(Fault::invalid,
+                  "this ${{ is never closed within its line, {} and {} levels; write $${{ for the "
+                  "text itself",
+                  format_bytes(max_expression), max_nesting);
     }
     TRY_LET(value, expand_variable(text.substr(at + 2, length - 3), variables));
     result.append(text.substr(0, at)).append(value);
+    if (result.size() > max_value) return too_long();
     text.remove_prefix(at + length);
   }
   return result.append(text);
@@ -46,19 +62,22 @@ std::string strip_pattern(const std::string& value, const std::string& pattern, 
   return value;
 }
 
-std::string replace(std::string value, std::string_view op, std::string_view argument) {
+Result<std::string> replace(std::string value, std::string_view op, std::string_view argument) {
   const auto [from, to, has_replacement] = cut(argument, "/");
   if (op == "/#") return value.starts_with(from) ? value.replace(0, from.size(), to) : value;
   if (op == "/%") {
     return value.ends_with(from) ? value.replace(value.size() - from.size(), from.size(), to)
                                  : value;
   }
-  for (auto at = value.find(from); !from.empty() && at != std::string::npos;
-       at = value.find(from, at + to.size())) {
-    value.replace(at, from.size(), to);
+  std::string result;
+  std::string_view rest = value;
+  for (Halves halves = cut(rest, from); halves.found && !from.empty(); halves = cut(rest, from)) {
+    result.append(halves.before).append(to);
+    rest = halves.after;
+    if (result.size() > max_value) return too_long();
     if (op == "/") break;
   }
-  return value;
+  return result.append(rest);
 }
 
 std::optional<std::string> slice(const std::string& value, std::string_view argument) {
@@ -189,10 +208,13 @@ Result<std::string> expand_variable(std::string_view expression, const StringMap
   }
   if (op.front() == '/') return replace(std::move(value), op, argument);
   if (op.front() == '#' || op.front() == '%') {
-    return strip_pattern(value, argument, op.front() == '#', op.size() == 2);
+    return whole_characters(strip_pattern(value, argument, op.front() == '#', op.size() == 2),
+                            value);
   }
   if (op != ":" && argument.empty()) return change_case(std::move(value), op);
-  if (auto part = op == ":" ? slice(value, argument) : std::nullopt) return std::move(*part);
+  if (auto part = op == ":" ? slice(value, argument) : std::nullopt) {
+    return whole_characters(std::move(*part), value);
+  }
   return unknown_form();
 }
 
