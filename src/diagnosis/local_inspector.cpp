@@ -31,8 +31,8 @@ std::string reason_for_count(const LiveWorkload& live, const Past& past) {
 Portrait portrait_of(const openfaas::FunctionState& state, const Past& past) {
   Portrait portrait{.summary = summary_of(state),
                     .nodes = {{"this machine", "", state.live.replicas}}};
-  std::transform(past.restarts.rbegin(), past.restarts.rend(),
-                 std::back_inserter(portrait.restarts), restart_of);
+  std::ranges::transform(past.restarts, std::back_inserter(portrait.restarts), restart_of);
+  std::ranges::reverse(portrait.restarts);
   const auto add = [&](std::string topic, std::string sentence) {
     portrait.answers.emplace_back(title_of(state.function.key), std::move(topic),
                                   std::move(sentence));

@@ -146,7 +146,7 @@ def delete_children(random):
 def edit_children(random):
     """The edit would let the pods go where they must not be."""
     victim = random.choice(["deployment/work", "deployment/routes", "statefulset/stream-function"])
-    pod = {"affinity": None, "terminationGracePeriodSeconds": 7}
+    pod = {"affinity": None}
     kubectl("patch", victim, "-p", json.dumps({"spec": {"template": {"spec": pod}}}))
     kubectl(
         "patch", "service/work", "-p", json.dumps({"spec": {"selector": {"faas_function": "x"}}})

@@ -66,6 +66,17 @@ void http_framing(std::string_view input) {
           "the messages are the same however the bytes are split");
 }
 
+/// As JSON has it, in which 1.0 is 1.
+bool is_same(View a, View b) {
+  if (a.json().is_number() && b.json().is_number()) return a.number() == b.number();
+  if (a.json().kind() != b.json().kind()) return false;
+  if (!a.json().is_structured()) return a.json() == b.json();
+  return std::ranges::equal(a.items(), b.items(), is_same) &&
+         std::ranges::equal(a.members(), b.members(), [](const auto& one, const auto& other) {
+           return one.key() == other.key() && is_same(one.value(), other.value());
+         });
+}
+
 void yaml(std::string_view input) {
   if (!is_text(input)) return;
   const YamlFile file = load_yaml(input);
@@ -74,7 +85,7 @@ void yaml(std::string_view input) {
     if (!document.json.is_structured()) continue;
     const YamlFile again = load_yaml(to_yaml(document.json));
     require(again.documents.size() == 1, "what is written can be read");
-    require(to_yaml(again.documents.front().json) == to_yaml(document.json), "and is the same");
+    require(is_same(again.documents.front().json, document.json), "and is the same");
   }
 }
 
