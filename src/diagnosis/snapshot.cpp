@@ -34,7 +34,7 @@ Task<Result<Snapshot>> Snapshot::take(kube::Api& api, std::string ns,
       {kube::nodes, ""}, {kubernetes::profile_resource, system_namespace}};
   for (const kube::Resource& resource : workload_kinds()) wanted.emplace_back(resource, ns);
   for (const kube::Resource& resource :
-       {replica_sets, revisions, kube::pods, kube::events, kube::autoscalers}) {
+       {replica_sets, revisions, kube::pods, kube::autoscalers, kube::events}) {
     wanted.emplace_back(resource, ns);
   }
   Snapshot snapshot;
@@ -52,6 +52,12 @@ Task<Result<Snapshot>> Snapshot::take(kube::Api& api, std::string ns,
 }
 
 void Snapshot::add(const kube::Resource& resource, Json object) {
+  // Most of a busy namespace is Events of what has gone, and records of who wrote to pods.
+  const View subject = View(object)["involvedObject"];
+  if (subject.exists() && !by_uid_.contains(subject["uid"].text())) return;
+  if (is_one_of(resource.kind, {"Event", "Pod", "Node", replica_sets.kind, revisions.kind})) {
+    object_at(object.as_object(), "metadata").erase("managedFields");
+  }
   object.as_object()["apiVersion"] = resource.api_version;
   object.as_object()["kind"] = resource.kind;
   const kube::Object kept = kube::share(std::move(object));

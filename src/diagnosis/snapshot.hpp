@@ -16,6 +16,7 @@ class Snapshot {
   /// A kind that is not installed, or that may not be read, is left empty.
   static Task<Result<Snapshot>> take(kube::Api& api, std::string ns, std::string system_namespace);
 
+  /// An Event is kept only if its subject is here already.
   void add(const kube::Resource& resource, Json object);
 
   const std::vector<kube::Object>& all(const kube::Resource& resource) const;

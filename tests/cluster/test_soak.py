@@ -68,12 +68,12 @@ def test_memory_and_descriptors_stay_flat(charts_nats, gateway):
     becomes(lambda: depths(gateway), {})
     print(f"{len(samples)} rounds, {len(callers.calls)} calls and {len(queued.calls)} queued")
 
-    third = len(samples) // 3
+    third, growth = len(samples) // 3, []
     for pod, series in zip(pods, zip(*samples, strict=True), strict=True):
         parts = [series[:third], series[third:-third], series[-third:]]
         mib, fds = ([statistics.median(each[i] for each in part) for part in parts] for i in (0, 1))
         print(
             f"{name_of(pod)}: by thirds {[round(each, 1) for each in mib]} MiB, {fds} descriptors"
         )
-        assert mib[2] - mib[1] < 1
-        assert fds[2] - fds[1] < 5
+        growth.append((mib[2] - mib[1], fds[2] - fds[1]))
+    assert all(mib < 1 and fds < 5 for mib, fds in growth), growth

@@ -1,5 +1,6 @@
 #include "cli/server/platform.hpp"
 
+#include <malloc.h>
 #include <openssl/crypto.h>
 #include <sched.h>
 
@@ -50,6 +51,11 @@ http::Server::CipherMaker cipher_maker(const Platform::Doors& doors) {
 
 std::uint16_t port_of(const UniqueFd& door) {
   return door ? net::local_address(door.get()).port : 0;
+}
+
+// glibc keeps what is freed, so one long list would leave the process large for good.
+Task<> give_back_memory() {
+  for (;; ::malloc_trim(0)) co_await sleep_for(10s);
 }
 
 Task<> leave_on_signal() {
@@ -171,6 +177,7 @@ Platform::Platform(const PlatformOptions& options, Doors doors, Site site, const
   gateway_.start(std::move(doors.gateway), {std::bind_front(&api::Management::handle, &management_),
                                             std::bind_front(&loops::Orders::wake, &wakes_)});
   background_.start(channel_.run());
+  background_.start(give_back_memory());
   for (const Login& login : {admin, viewer}) background_.start(follow_password(login));
   if (doors.tls) {
     background_.start(follow_certificate(options.tls_certificate, options.tls_key, *doors.tls));
