@@ -17,7 +17,7 @@ from gateway_client import Gateway
 from ports import free_ports, listens
 from processes import resident_mib
 from programs import DAVIT, WATCHDOG, Server
-from queue_support import deploy, submit
+from queue_support import dead_letters, deploy, submit
 from waiting import eventually
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -152,11 +152,10 @@ def test_requests_to_the_gateway(start_up, listen):
     function, callbacks = listen(), listen()
     function.answer = lambda heard: (200, {}, bytes(int(heard.body)))
     deploy(gateway, "large", function)
-    for count, size in enumerate((16 * MIB, 200 * MIB), 1):
+    for size in (16 * MIB, 200 * MIB):
         submit(gateway, "large", str(size), {"X-Callback-Url": callbacks.url})
-        callbacks.wait_for(count)
-    assert len(callbacks.heard[0].body) == 16 * MIB
-    assert b"16 MiB" in callbacks.heard[1].body[:500]
+    assert len(callbacks.wait_for(1).body) == 16 * MIB
+    assert "over 16 MiB" in eventually(lambda: dead_letters(gateway, "large"))[0]["failure"]
     assert resident_mib(server.process.pid, peak=True) < 160
 
 
