@@ -21,7 +21,7 @@ std::string form_decoded(std::string_view text) {
 }  // namespace
 
 void add_incoming(dsl::Fields& headers, std::string_view name, std::string_view value) {
-  if (is_camel_header(name) || name.starts_with("kafka.")) return;
+  if (is_camel_header(name)) return;
   Json all = headers[name].json;
   if (all.is_null()) {
     all = value;

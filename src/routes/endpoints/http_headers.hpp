@@ -8,7 +8,7 @@ namespace davit::routes {
 
 /// These steer the engine, so none is taken from outside or sent there.
 inline bool is_camel_header(std::string_view name) {
-  return equals_ignoring_case(name.substr(0, 5), "Camel") ||
+  return equals_ignoring_case(name.substr(0, 5), "Camel") || name.starts_with("kafka.") ||
          equals_ignoring_case(name.substr(0, 17), "org.apache.camel.");
 }
 
