@@ -28,7 +28,6 @@ Verdict check_churn(View set, const Snapshot& snapshot) {
              "have the list written in one order; the audit log names every writer"}};
   }
   // Two writers that undo each other use the same two revisions over and over.
-
   if (!last.empty() && rollouts.back().returns > 1 &&
       age_of(rollouts.back().time, snapshot) < churn_window) {
     return {

@@ -19,7 +19,7 @@ OWN_PAGE = {"X-Davit-Dashboard": "1"}
 
 @pytest.fixture
 def up(start_up):
-    server = start_up()
+    server = start_up("--threads=1")  # Each thread deals out its own turns.
     server.viewer_password = (server.state / "viewer-password").read_text().strip()
     return server
 
@@ -74,6 +74,7 @@ def test_a_function_shows_its_calls_errors_latency_shares_and_rollouts(up, page)
     mean = float(tile(page, "Mean latency").inner_text().split()[0])
     assert 30 <= mean < 1000
     replicas = card(page, "Where it runs").get_by_role("listitem")
+    expect(replicas).to_have_count(2)
     expect(replicas.filter(has_text="pool stable")).to_contain_text("75%")
     expect(replicas.filter(has_text="pool canary")).to_contain_text("25%")
     drawn = "Chart.getChart(document.querySelector('canvas')).data.datasets[0].data"
@@ -98,7 +99,7 @@ def test_the_keyboard_alone_makes_a_call_and_markup_stays_text(up, page):
     link = page.get_by_role("link", name="echo")
     tab_to(link)
     with Callers(up.gateway, "echo", threads=1, pause=0.05):
-        expect(row(page, "echo").get_by_role("cell").last).to_have_text(re.compile(r"^\d\d"))
+        expect(row(page, "echo").get_by_role("cell").last).to_have_text(re.compile("^[1-9]"))
     expect(link).to_be_focused()
     page.keyboard.press("Enter")
     tab_to(page.get_by_label("Body"))

@@ -44,6 +44,7 @@ Strings scope_of(const std::string& own, const ServeOptions& options) {
 Result<ServeOptions> completed(ServeOptions options) {
   TRY(options.platform.check());
   TRY(options.sizing.check());
+  if (options.password_file.empty()) return fail(Fault::invalid, "--password-file names no file");
   kubernetes::Settings& settings = options.settings;
   settings.function_namespace = options.platform.function_namespace;
   settings.kinds = split(options.kinds, ',');
