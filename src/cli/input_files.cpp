@@ -28,9 +28,8 @@ Result<std::vector<Path>> sorted_entries(const Path& folder) {
 }
 
 Task<Result<std::string>> download(std::string_view url) {
-  const std::size_t path_start = std::min(url.find('/', url.find("://") + 3), url.size());
-  CO_TRY_LET(client, http::Client::create(url.substr(0, path_start)));
-  const std::string target(path_start < url.size() ? url.substr(path_start) : "/");
+  const auto [origin, target] = http::split_url(url);
+  CO_TRY_LET(client, http::Client::create(origin));
   CO_TRY_LET(response, co_await client.fetch({.target = target}));
   if (!response.ok()) {
     co_return fail(http::fault_of(response.status), "the server answered {} {}", response.status,

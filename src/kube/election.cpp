@@ -1,6 +1,7 @@
 #include "kube/election.hpp"
 
 #include "base/log.hpp"
+#include "kube/patch.hpp"
 
 namespace davit::kube {
 namespace {
@@ -13,17 +14,8 @@ constexpr Duration poll_interval = 1s;
 
 std::string_view holder_of(View lease) { return lease["spec"]["holderIdentity"].text(); }
 
-template <class T>
-Task<> store(Task<T> task, T& result) {
-  result = co_await task;
-}
-
-/// Runs `task`, unless the deadline comes first.
-template <class T>
-Task<Result<T>> before(Instant deadline, Task<Result<T>> task) {
-  Result<T> result = fail(Fault::timeout, "the API server did not answer in time");
-  co_await first_of(store(std::move(task), result), sleep_for(deadline - Clock::now()));
-  co_return result;
+std::unexpected<Error> no_answer() {
+  return fail(Fault::timeout, "the API server did not answer in time");
 }
 
 }  // namespace
@@ -31,7 +23,7 @@ Task<Result<T>> before(Instant deadline, Task<Result<T>> task) {
 Task<> Election::run(std::function<Task<>()> lead) {
   while (true) {
     const Instant asked_at = Clock::now();
-    const auto held = co_await before(asked_at + step_down_after, try_to_hold());
+    const auto held = co_await before(asked_at + step_down_after, try_to_hold(), no_answer());
     if (!held) complain(held.error());
     if (held.value_or(false)) {
       log::info("leading as {}", self_.identity);
@@ -48,7 +40,7 @@ Task<> Election::keep_holding(Instant held_at) {
     co_await sleep_for(std::min(renew_interval, deadline - Clock::now()));
     const Instant asked_at = Clock::now();
     if (asked_at >= deadline) co_return;
-    const auto held = co_await before(deadline, try_to_hold());
+    const auto held = co_await before(deadline, try_to_hold(), no_answer());
     if (!held) {
       complain(held.error());
     } else if (*held) {
@@ -71,7 +63,7 @@ Task<Result<bool>> Election::try_to_hold() {
     const std::chrono::seconds length(View(seen_)["spec"]["leaseDurationSeconds"].integer());
     if (!holder.empty() && holder != self_.identity && Clock::now() < seen_at_ + length) {
       leader_url_ = annotation_of(seen_, url_annotation);
-      last_complaint_.clear();
+      trouble_.end();
       co_return false;
     }
   }
@@ -81,7 +73,7 @@ Task<Result<bool>> Election::try_to_hold() {
   if (failed_with(written, Fault::conflict)) co_return false;
   CO_TRY(written);
   seen_ = std::move(*written);
-  last_complaint_.clear();
+  trouble_.end();
   co_return true;
 }
 
@@ -107,10 +99,10 @@ Json Election::claim(View current) const {
 
 Task<> Election::resign() {
   if (holder_of(seen_) != self_.identity) co_return;
-  const Json patch = JsonArray{
-      JsonObject{{"op", "test"}, {"path", "/spec/holderIdentity"}, {"value", self_.identity}},
-      JsonObject{{"op", "replace"}, {"path", "/spec/holderIdentity"}, {"value", ""}}};
-  const auto released = co_await before(after(2s), api_.patch(leases.path(lease_), patch));
+  const Json patch = JsonArray{patch_step("test", "/spec/holderIdentity", Json(self_.identity)),
+                               patch_step("replace", "/spec/holderIdentity", "")};
+  const auto released =
+      co_await before(after(2s), api_.patch(leases.path(lease_), patch), no_answer());
   if (!released) complain(released.error());
 }
 
@@ -125,7 +117,7 @@ Task<> Election::stand_by() {
 }
 
 void Election::complain(const Error& error) {
-  if (std::exchange(last_complaint_, error.message) != error.message) {
+  if (trouble_.is_news(error)) {
     log::warn("cannot hold the Lease {}/{}: {}", lease_.ns, lease_.name, error.message);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/trouble.hpp"
 #include "kube/api.hpp"
 
 namespace davit::kube {
@@ -39,7 +40,7 @@ class Election {
   Json seen_;
   Instant seen_at_;
   std::string leader_url_;
-  std::string last_complaint_;
+  Trouble trouble_;
 };
 
 }  // namespace davit::kube

@@ -54,7 +54,7 @@ Task<> LoadChannel::report(Tallies tallies) {
   JsonObject message{{"sequence", ++sequence_}, {"functions", to_json(tallies)}};
   const auto sent = co_await send(std::move(message));
   leader_knows_all_ = sent.has_value();
-  if (!std::exchange(complained_, !sent) && !sent) {
+  if (trouble_.is_news(sent)) {
     log::warn("cannot report load to the leader at {}: {}", url, sent.error().message);
   }
 }
@@ -125,7 +125,7 @@ Result<std::string> LoadChannel::receive(std::string_view signature, std::string
 Task<Result<Json>> LoadChannel::sizing(std::string ns) {
   if (!sources_.sizing) co_return fail(Fault::unsupported, "right-sizing needs a cluster");
   if (leader_url().empty()) co_return sources_.sizing(ns);
-  co_return co_await send({{"sizingOf", ns}, {"sequence", ++sequence_}}, 10s);
+  co_return co_await send({{"sizingOf", ns}}, 10s);
 }
 
 Task<Tallies> LoadChannel::fresh_totals(std::string ns) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/trouble.hpp"
 #include "gateway/credentials.hpp"
 #include "loops/load_board.hpp"
 #include "net/http/client.hpp"
@@ -63,7 +64,7 @@ class LoadChannel {
   std::string leader_url_;
   std::shared_ptr<http::Client> leader_;
   bool leader_knows_all_ = false;
-  bool complained_ = false;
+  Trouble trouble_;
   Job reporter_;
 };
 

@@ -1,6 +1,6 @@
 #include "loops/mesh_operator.hpp"
 
-#include "base/log.hpp"
+#include "loops/orders.hpp"
 #include "loops/pulsar_access.hpp"
 #include "runtime/kubernetes/mesh/mesh_controller.hpp"
 
@@ -69,11 +69,8 @@ class BacklogFollower {
     for (const scaling::Decision& decision : autoscaler_->decide(live, demand, now)) {
       autoscaler_->expect(decision);
       const auto& [pool, from, to, reason, figures] = decision;
-      const auto done = co_await controller_.scale({key_, pool, from, to, reason, figures});
-      if (!done && done.error().fault != Fault::conflict) {
-        log::warn("{}: cannot scale from {} to {}: {}", to_string(key_), from, to,
-                  done.error().message);
-      }
+      const ScaleOrder order{key_, pool, from, to, reason, figures};
+      complain_if_failed(order, co_await controller_.scale(order));
     }
   }
 

@@ -9,6 +9,13 @@ constexpr Duration pause_after_failure = 1s;
 
 }  // namespace
 
+bool complain_if_failed(const ScaleOrder& order, const Result<>& outcome) {
+  if (outcome || outcome.error().fault == Fault::conflict) return false;
+  log::warn("{}: cannot scale to {} replicas: {}", to_string(order.key), order.to,
+            outcome.error().message);
+  return true;
+}
+
 void Orders::place(const Key& key, std::vector<scaling::Decision> decisions,
                    std::map<std::string, int> busy_replicas) {
   if (decisions.empty() || !under_way_.insert(key).second) return;
@@ -25,11 +32,10 @@ Task<> Orders::carry_out(Key key, std::vector<scaling::Decision> decisions,
                          std::map<std::string, int> busy_replicas) {
   co_await sleep_for(0s);  // Whoever placed the order may be walking through the catalog.
   for (const auto& [pool, from, to, reason, figures] : decisions) {
-    const auto done =
-        co_await runtime_.scale({key, pool, from, to, reason, figures, busy_replicas});
-    if (done || done.error().fault == Fault::conflict) continue;
-    log::warn("{}: cannot scale from {} to {}: {}", to_string(key), from, to, done.error().message);
-    co_await sleep_for(pause_after_failure);
+    const ScaleOrder order{key, pool, from, to, reason, figures, busy_replicas};
+    if (complain_if_failed(order, co_await runtime_.scale(order))) {
+      co_await sleep_for(pause_after_failure);
+    }
   }
   under_way_.erase(key);
 }

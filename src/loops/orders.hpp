@@ -7,6 +7,9 @@
 
 namespace davit::loops {
 
+/// Logs an order that has failed, and is then true. To lose to another writer is no failure.
+bool complain_if_failed(const ScaleOrder& order, const Result<>& outcome);
+
 /// Carries out scaling decisions in the background, one lot at a time for each workload. One that
 /// fails is not tried again here: it will be decided again, on fresher figures.
 class Orders {

@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "base/on_exit.hpp"
+#include "base/trouble.hpp"
 
 namespace davit::loops {
 namespace {
@@ -97,7 +98,7 @@ Task<> Scaler::save_history() {
 }
 
 Task<> Scaler::poll_usage() {
-  std::string last_complaint;
+  Trouble trouble;
   while (true) {
     std::vector<Catalog::Entry> wanted;
     for (const auto& [key, live] : runtime_.catalog().all()) {
@@ -107,9 +108,8 @@ Task<> Scaler::poll_usage() {
     }
     const Result<Usages> read = wanted.empty() ? Usages() : co_await runtime_.usage(wanted);
     usages_ = read.value_or(Usages());
-    const std::string complaint = read ? "" : read.error().message;
-    if (std::exchange(last_complaint, complaint) != complaint && !read) {
-      log::warn("functions that scale on CPU keep their counts: {}", complaint);
+    if (trouble.is_news(read)) {
+      log::warn("functions that scale on CPU keep their counts: {}", trouble.text());
     }
     co_await sleep_for(usage_interval);
   }

@@ -48,7 +48,7 @@ void Triggers::follow_catalog(Timestamp since) {
 void Triggers::start(const Subscription& subscription, const Events& events, Timestamp since,
                      Trigger& trigger) {
   if (queue_ == nullptr) {
-    trigger.trouble = queue::no_queue;
+    trigger.trouble = Trouble(std::string(queue::no_queue));
   } else if (subscription.broker == "cron") {
     trigger.job.start(
         follow_schedule(*queue_, subscription.function, events, since, trigger.stopping));
@@ -57,11 +57,11 @@ void Triggers::start(const Subscription& subscription, const Events& events, Tim
     trigger.job.start(trigger.source->run(
         std::bind_front(&Triggers::deliver, this, &subscription, &trigger), trigger.stopping));
   } else {
-    trigger.trouble = source.error().message;
+    trigger.trouble = Trouble(source.error().message);
   }
-  if (trigger.trouble.empty()) return;
+  if (!trigger.trouble) return;
   log::warn("{}: its trigger {} cannot run: {}", to_string(subscription.function),
-            quote(subscription.topic), trigger.trouble);
+            quote(subscription.topic), trigger.trouble.text());
 }
 
 Task<routes::Outcome<>> Triggers::deliver(const Subscription* subscription, Trigger* trigger,
@@ -80,10 +80,9 @@ Task<routes::Outcome<>> Triggers::deliver(const Subscription* subscription, Trig
   if (failed_with(taken, Fault::too_large) && subscription->broker != "kafka") {
     taken = co_await dispatcher.run_in_order(call, trigger->stopping);
   }
-  const std::string trouble = taken ? "" : taken.error().message;
-  if (std::exchange(trigger->trouble, trouble) != trouble && !taken) {
+  if (trigger->trouble.is_news(taken)) {
     log::warn("{}: a message from {} must wait: {}", to_string(call.function), subscription->broker,
-              trouble);
+              taken.error().message);
   }
   co_return routes::or_raise(routes::thrown::io, std::move(taken));
 }
@@ -98,8 +97,7 @@ Task<> Triggers::stop(Instant deadline) {
 
 void Triggers::write_metrics(MetricsPage& page) const {
   for (const auto& [subscription, trigger] : triggers_) {
-    const bool up =
-        trigger.trouble.empty() && (!trigger.source || trigger.source->trouble().empty());
+    const bool up = !trigger.trouble && (!trigger.source || trigger.source->trouble().empty());
     const std::string name = to_string(subscription.function);
     page.gauge(
         {"davit_trigger_up", "1 while a trigger can take messages."},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/trouble.hpp"
 #include "loops/brokers.hpp"
 #include "queue/queue.hpp"
 
@@ -22,7 +23,7 @@ class Triggers {
   struct Trigger {
     routes::Stopping stopping;
     std::unique_ptr<routes::Source> source;
-    std::string trouble;
+    Trouble trouble;
     Job job;
   };
 

@@ -31,20 +31,17 @@ Result<Strings> look_up(const std::string& host) {
 }
 
 // A lookup that is given up goes on, so it writes only to what its thread shares in.
-Task<> look_up_aside(std::string host, Result<Strings>& ips) {
+Task<Result<Strings>> look_up_aside(std::string host) {
   const auto found = std::make_shared<Result<Strings>>();
   co_await on_own_thread([found, name = std::move(host)] { *found = look_up(name); });
-  ips = std::move(*found);
+  co_return std::move(*found);
 }
-
-Task<> sleep_until(Instant deadline) { co_await Condition().wait(deadline); }
 
 }  // namespace
 
 Task<Result<Strings>> resolve(std::string host, Instant deadline) {
-  Result<Strings> ips = fail(Fault::timeout, "cannot resolve {}: no answer", quote(host));
-  co_await first_of(look_up_aside(std::move(host), ips), sleep_until(deadline));
-  co_return ips;
+  return before(deadline, look_up_aside(host),
+                fail(Fault::timeout, "cannot resolve {}: no answer", quote(host)));
 }
 
 Task<Result<Descriptor>> resolve_and_connect(Address address, Instant deadline) {

@@ -74,6 +74,8 @@ Task<> first_of(Task<> a, Task<> b) {
   if (first.running() && second.running()) co_await ended.wait();
 }
 
+Task<> sleep_until(Instant deadline) { co_await Condition().wait(deadline); }
+
 Task<> on_own_thread(Loop::Callback work) {
   const auto done = std::make_shared<UniqueFd>(::eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
   Descriptor signal{UniqueFd(::dup(done->get()))};

@@ -58,6 +58,16 @@ class Jobs {
 /// Runs both until one ends, and cancels the other.
 Task<> first_of(Task<> a, Task<> b);
 
+Task<> sleep_until(Instant deadline);
+
+/// Runs `task`. If the deadline comes first, it is cancelled and the outcome is `late`.
+template <class T>
+Task<T> before(Instant deadline, Task<T> task, std::type_identity_t<T> late) {
+  const auto store = [](Task<T> running, T& outcome) -> Task<> { outcome = co_await running; };
+  co_await first_of(store(std::move(task), late), sleep_until(deadline));
+  co_return late;
+}
+
 /// Runs `work` on a thread of its own, for calls that block. If the wait is cancelled, the work
 /// still runs to its end, so it must own all that it uses.
 Task<> on_own_thread(Loop::Callback work);

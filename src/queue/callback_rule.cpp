@@ -18,10 +18,7 @@ std::string plain_host(std::string_view host) {
 
 Result<CallbackUrl> CallbackUrl::parse(std::string_view text) {
   TRY_LET(server, http::parse_url(text));
-  const std::string_view rest = cut(cut(text, "://").after, "#").before;
-  std::string target(rest.substr(std::min(rest.find_first_of("/?"), rest.size())));
-  if (!target.starts_with('/')) target.insert(0, "/");
-  return CallbackUrl{std::move(server), std::move(target)};
+  return CallbackUrl{std::move(server), http::split_url(text).target};
 }
 
 std::optional<CallbackRule::Ip> CallbackRule::parse_ip(const std::string& text) {

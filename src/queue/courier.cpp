@@ -1,6 +1,5 @@
 #include "queue/courier.hpp"
 
-#include "gateway/stamp.hpp"
 #include "net/http/relay.hpp"
 #include "net/resolver.hpp"
 #include "net/sync.hpp"

@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "base/on_exit.hpp"
+#include "base/trouble.hpp"
 
 namespace davit::queue {
 namespace {
@@ -41,10 +42,9 @@ Events Dispatcher::events_of(const Key& function) const {
 }
 
 Task<> Dispatcher::poll() {
-  for (std::string trouble;; co_await sleep_for(poll_interval)) {
+  for (Trouble trouble;; co_await sleep_for(poll_interval)) {
     auto depths = co_await store_.depths();
-    const std::string now = depths ? "" : depths.error().message;
-    if (std::exchange(trouble, now) != now && !depths) log::warn("cannot read the queue: {}", now);
+    if (trouble.is_news(depths)) log::warn("cannot read the queue: {}", trouble.text());
     if (!depths) continue;
     depths_ = std::move(*depths);
     std::erase_if(lanes_, [this](const auto& entry) {

@@ -2,7 +2,6 @@
 
 #include <cctz/time_zone.h>
 
-#include "gateway/stamp.hpp"
 #include "net/http/relay.hpp"
 
 namespace davit::queue {

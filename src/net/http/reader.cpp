@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "net/http/codec.hpp"
+#include "net/http/url.hpp"
 
 namespace davit::http {
 namespace {
@@ -61,9 +62,7 @@ class HeadParser final : beast::http::basic_parser<IsRequest> {
     // A client that takes this server for a proxy names it in the target.
     if (const std::string_view whole = target;
         whole.starts_with("http://") || whole.starts_with("https://")) {
-      const std::string_view rest = cut(whole, "://").after;
-      head_.target = rest.substr(std::min(rest.find_first_of("/?"), rest.size()));
-      if (!head_.target.starts_with('/')) head_.target.insert(0, "/");
+      head_.target = split_url(whole).target;
     }
     head_.http_1_0 = version == 10;
   }

@@ -29,6 +29,13 @@ Result<Url> parse_url(std::string_view text) {
   return url;
 }
 
+UrlParts split_url(std::string_view text) {
+  const std::size_t host = text.size() - cut(text, "://").after.size();
+  const std::string_view origin = text.substr(0, text.find_first_of("/?#", host));
+  const std::string_view rest = cut(text.substr(origin.size()), "#").before;
+  return {origin, fmt::format("{}{}", rest.starts_with('/') ? "" : "/", rest)};
+}
+
 std::string percent_encode(std::string_view text) {
   return urls::encode(text, urls::unreserved_chars);
 }

@@ -18,6 +18,13 @@ struct Url {
 
 Result<Url> parse_url(std::string_view text);
 
+/// A URL as it was written, cut after its host.
+struct UrlParts {
+  std::string_view origin;
+  std::string target;  // The path and query, from a slash on.
+};
+UrlParts split_url(std::string_view text);
+
 /// Encodes all but unreserved characters, for a path segment or a query value.
 std::string percent_encode(std::string_view text);
 std::optional<std::string> percent_decode(std::string_view text);

@@ -1,6 +1,7 @@
 #include "rightsizing/live/recommender.hpp"
 
 #include "base/log.hpp"
+#include "kube/patch.hpp"
 #include "rightsizing/live/backfill.hpp"
 #include "rightsizing/live/checkpoints.hpp"
 #include "rightsizing/live/in_parallel.hpp"
@@ -191,9 +192,8 @@ Task<> Recommender::import_checkpoints(const Scene& scene) {
 }
 
 Task<> Recommender::write_status(const Outcome::StatusChange& change) {
-  const Json patch =
-      JsonArray{JsonObject{{"op", "test"}, {"path", "/metadata/uid"}, {"value", change.vpa->uid}},
-                JsonObject{{"op", "add"}, {"path", "/status"}, {"value", to_json(change.status)}}};
+  const Json patch = JsonArray{kube::only_for(change.vpa->uid),
+                               kube::patch_step("add", "/status", to_json(change.status))};
   const auto written =
       co_await api_.patch(kube::vertical_autoscalers.path(change.vpa->key) + "/status", patch);
   if (!inventory_.vpas.all().contains(change.vpa->key)) co_return;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "kube/patch.hpp"
+
 namespace davit::rightsizing {
 namespace {
 
@@ -86,24 +88,21 @@ std::optional<Obstacle> adjust(Container& container, Resource resource, const Re
   return std::nullopt;
 }
 
-JsonObject operation(std::string_view verb, const std::string& path, Json value) {
-  return {{"op", verb}, {"path", path}, {"value", std::move(value)}};
-}
-
 void describe_change(const Container& before, const Container& after, JsonArray& patch,
                      Strings& told) {
   const std::string path = fmt::format(
       "/spec/{}/{}/resources",
       before.role == Container::Role::main ? "containers" : "initContainers", before.index);
   if (before.requests != after.requests && !before.lists_requests) {
-    patch.push_back(operation("add", path + "/requests", JsonObject()));
+    patch.push_back(kube::patch_step("add", path + "/requests", JsonObject()));
   }
   for (const Resource resource : resources) {
     const auto set = [&](std::string_view what, std::optional<Amount> from,
                          std::optional<Amount> to) {
       if (from == to) return;
-      patch.push_back(operation("add", fmt::format("{}/{}s/{}", path, what, name_of(resource)),
-                                Json(to_quantity(resource, *to))));
+      patch.push_back(kube::patch_step("add",
+                                       fmt::format("{}/{}s/{}", path, what, name_of(resource)),
+                                       Json(to_quantity(resource, *to))));
       told.push_back(fmt::format("{} {} {} from {} to {}", before.name, name_of(resource), what,
                                  from ? to_quantity(resource, *from) : "none",
                                  to_quantity(resource, *to)));
@@ -146,7 +145,7 @@ ResizePlan plan_resize(const Pod& pod, const VpaSpec& spec, std::span<const Reco
   }
   if (told.empty()) return plan;
   // A later pod of the same name may have other containers at these places.
-  plan.patch.insert(plan.patch.begin(), operation("test", "/metadata/uid", Json(pod.uid)));
+  plan.patch.insert(plan.patch.begin(), kube::only_for(pod.uid));
   plan.summary = join(told, ", ");
   return plan;
 }

@@ -176,7 +176,7 @@ Result<std::string> url_of(const dsl::Endpoint& endpoint) {
 
 Result<std::shared_ptr<Sink>> HttpSinks::make(const dsl::Endpoint& endpoint) {
   TRY_LET(url, url_of(endpoint));
-  const std::string origin = url.substr(0, url.find('/', url.find("://") + 3));
+  const std::string origin(http::split_url(url).origin);
   std::erase_if(clients_, [](const auto& entry) { return entry.second.expired(); });
   std::shared_ptr<http::Client> client = clients_[origin].lock();
   if (!client) {

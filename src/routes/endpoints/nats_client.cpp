@@ -154,22 +154,21 @@ Task<> NatsClient::stay_connected() {
     });
     tried_.notify_all();
     if (!*made) {
-      const std::string& why = made->error().message;
-      if (std::exchange(trouble_, why) != why) log::warn("cannot connect to {}", why);
+      if (trouble_.is_news(*made)) log::warn("cannot connect to {}", trouble_.text());
       continue;
     }
     log::info("connected to NATS");
     connection_ = std::move(**made);
     while (is_up(connection_)) co_await sleep_for(10 * check_interval);
     connection_.reset();
-    trouble_ = "NATS: the connection was lost";
-    log::warn("{}", trouble_);
+    trouble_ = Trouble("NATS: the connection was lost");
+    log::warn("{}", trouble_.text());
     backoff.reset();
   }
 }
 
 Task<> NatsClient::settle() {
-  co_await tried_.until([this] { return connection_ || !trouble_.empty(); });
+  co_await tried_.until([this] { return connection_ || trouble_; });
 }
 
 std::size_t NatsClient::max_payload() const {
@@ -178,7 +177,7 @@ std::size_t NatsClient::max_payload() const {
 
 Result<std::unique_ptr<NatsInbox>> NatsClient::subscribe(const std::string& subject,
                                                          const std::string& group) {
-  if (!connection_) return fail(Fault::unavailable, "not connected to {}", trouble_);
+  if (!connection_) return fail(Fault::unavailable, "not connected to {}", trouble_.text());
   auto mailbox = std::make_shared<NatsInbox::Mailbox>();
   auto closure = std::make_unique<SharedMailbox>(mailbox);
   natsSubscription* subscription = nullptr;

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "base/json.hpp"
+#include "base/trouble.hpp"
 #include "net/sync.hpp"
 #include "routes/endpoints/broker.hpp"
 
@@ -65,7 +66,7 @@ class NatsClient {
 
   BrokerAccess access_;
   std::shared_ptr<__natsConnection> connection_;
-  std::string trouble_;
+  Trouble trouble_;
   std::future<void> attempt_;  // The latest to connect.
   Condition tried_;
   Job connector_;

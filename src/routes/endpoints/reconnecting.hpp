@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/log.hpp"
+#include "base/trouble.hpp"
 #include "routes/endpoint.hpp"
 
 namespace davit::routes {
@@ -14,25 +15,24 @@ class ReconnectingSource : public Source {
     while (!stopping.asked()) {
       const auto ended = co_await read(handle, stopping);
       if (ended) continue;
-      if (std::exchange(trouble_, ended.error().message) != ended.error().message) {
-        log::warn("{}: {}", name_, trouble_);
-      }
+      if (trouble_.is_news(ended)) log::warn("{}: {}", name_, trouble_.text());
       co_await stopping.sleep_until(after(backoff_.next()));
     }
   }
-  std::string trouble() const final { return trouble_; }
+  std::string trouble() const final { return trouble_.text(); }
 
  protected:
   virtual Task<Result<>> read(const Handler& handle, Stopping& stopping) = 0;
 
   void note_subscribed() {
-    if (!std::exchange(trouble_, {}).empty()) log::info("{}: subscribed", name_);
+    if (trouble_) log::info("{}: subscribed", name_);
+    trouble_.end();
     backoff_.reset();
   }
 
  private:
   std::string name_;
-  std::string trouble_ = "not subscribed yet";
+  Trouble trouble_{"not subscribed yet"};
   Backoff backoff_{250ms, 5s};
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/kubernetes/applier.hpp"
 
 #include "base/log.hpp"
+#include "kube/patch.hpp"
 #include "runtime/kubernetes/replica_count.hpp"
 #include "workload/counts.hpp"
 #include "workload/selector.hpp"
@@ -219,9 +220,8 @@ Task<Result<>> remove_child(kube::Api& api, const kube::Resource& resource, kube
 Task<Result<bool>> write_status(kube::Api& api, const kube::Resource& resource, kube::Store& store,
                                 View object, Json status) {
   if (status == object["status"].json()) co_return false;
-  const Json patch = JsonArray{
-      JsonObject{{"op", "test"}, {"path", "/metadata/uid"}, {"value", kube::uid_of(object)}},
-      JsonObject{{"op", "add"}, {"path", "/status"}, {"value", std::move(status)}}};
+  const Json patch = JsonArray{kube::only_for(kube::uid_of(object)),
+                               kube::patch_step("add", "/status", std::move(status))};
   const auto written = co_await api.patch(resource.path(kube::key_of(object)) + "/status", patch);
   if (failed_with(written, Fault::not_found)) co_return false;
   if (!written) co_return fail_while("cannot write the status", written.error());

@@ -2,6 +2,7 @@
 
 #include "base/quantity.hpp"
 #include "kube/api.hpp"
+#include "kube/patch.hpp"
 
 namespace davit::kubernetes {
 namespace {
@@ -148,11 +149,9 @@ Json adoption_patch(View live) {
                                   {"apiVersion", live["apiVersion"].text()},
                                   {"fieldsType", "FieldsV1"},
                                   {"fieldsV1", std::move(fields)}});
-  return JsonArray{
-      JsonObject{{"op", "add"}, {"path", "/metadata/managedFields"}, {"value", std::move(entries)}},
-      JsonObject{{"op", "replace"},
-                 {"path", "/metadata/resourceVersion"},
-                 {"value", live["metadata"]["resourceVersion"].text()}}};
+  return JsonArray{kube::patch_step("add", "/metadata/managedFields", std::move(entries)),
+                   kube::patch_step("replace", "/metadata/resourceVersion",
+                                    live["metadata"]["resourceVersion"].json())};
 }
 
 }  // namespace davit::kubernetes

@@ -1,5 +1,6 @@
 #include "runtime/kubernetes/function_objects.hpp"
 
+#include "kube/patch.hpp"
 #include "runtime/kubernetes/render.hpp"
 #include "runtime/kubernetes/secrets.hpp"
 
@@ -126,11 +127,9 @@ Task<Result<Json>> FunctionObjects::replace(View current, const openfaas::Functi
   const openfaas::Function wanted =
       openfaas::redeployed(before.definition ? before.definition->function : openfaas::Function(),
                            function, WallClock::now());
-  const Json patch = JsonArray{
-      JsonObject{{"op", "test"}, {"path", "/metadata/uid"}, {"value", kube::uid_of(current)}},
-      JsonObject{{"op", "replace"},
-                 {"path", "/spec"},
-                 {"value", to_json(wanted, openfaas::Form::resource)}}};
+  const Json patch =
+      JsonArray{kube::only_for(kube::uid_of(current)),
+                kube::patch_step("replace", "/spec", to_json(wanted, openfaas::Form::resource))};
   co_return co_await cluster_.api.patch(function_resource.path(kube::key_of(current)), patch);
 }
 
