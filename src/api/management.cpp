@@ -75,7 +75,7 @@ Task<> Management::handle(http::Exchange& exchange) {
                   ? backend_.queue->serve(exchange)
                   : exchange.respond(http::text_response(501, queue::no_queue)));
   } else if (head.headers.find(queue::callback_header)) {
-    co_await exchange.respond(http::text_response(403, "a callback may only call a function"));
+    co_await exchange.respond(http::text_response(403, queue::not_for_callbacks));
   } else if (head.path() == loops::LoadChannel::path &&
              head.headers.find(loops::LoadChannel::signature_header)) {
     co_await exchange.respond(to_response(co_await take_load_report(exchange)));

@@ -5,33 +5,14 @@ namespace {
 
 constexpr std::size_t max_warnings = 20;
 
-// Go's JSON library matches keys in any case, and clients have come to rely on it.
-JsonObject respelled(const JsonObject& object) {
-  static constexpr auto known = std::to_array<std::string_view>(
-      {"service", "image",        "namespace",   "envProcess", "envVars",  "constraints",
-       "secrets", "labels",       "annotations", "limits",     "requests", "readOnlyRootFilesystem",
-       "workDir", "functionName", "serviceName", "replicas",   "pool",     "name",
-       "value",   "rawValue",     "alerts",      "memory",     "cpu",      "id",
-       "waiting"});
-  JsonObject result;
-  for (const auto& [key, value] : object) {
-    const auto* match = std::ranges::find_if(
-        known, [&](std::string_view name) { return equals_ignoring_case(name, key); });
-    const std::string_view name = match != known.end() ? *match : std::string_view(key);
-    const bool holds_resources = value.is_object() && (name == "limits" || name == "requests");
-    result[name] = holds_resources ? Json(respelled(value.get_object())) : value;
-  }
-  return result;
-}
-
 }  // namespace
 
 Result<Json> parse_body(std::string_view text) {
   if (trim(text).empty()) return JsonObject();
-  const auto json = parse_json(text);
+  auto json = parse_json(text);
   if (!json) return fail(Fault::invalid, "the body is {}", json.error().message);
   if (!json->is_object()) return fail(Fault::invalid, "the body must be a JSON object");
-  return respelled(json->get_object());
+  return json;
 }
 
 Result<> check_namespace_name(std::string_view name) {

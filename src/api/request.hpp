@@ -29,12 +29,13 @@ struct Request {
   Backend& backend;
   std::string name;  // The last part of the path, on routes that have one.
   StringMap query;
-  Json body;  // An object. Its keys are spelled as the API's, whatever case they came in.
+  Json body;  // An object.
   Problems problems;
   bool from_viewer = false;  // Who must see no value that a workload was given, or has printed.
 
   Runtime& runtime() const { return backend.runtime; }
-  Field field(std::string_view key) { return Field(body, problems)[key]; }
+  /// Go's JSON library matches keys in any case, and clients have come to rely on it.
+  Field field(std::string_view key) { return Field(body, problems).in_any_case()[key]; }
   /// The namespace of the query or the body, else the default. It fails for one that is not open
   /// to functions, and first for any problem that reading the fields has raised.
   Task<Result<std::string>> admitted_namespace();

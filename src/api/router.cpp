@@ -61,16 +61,15 @@ http::Response to_response(Result<http::Response> reply) {
   return reply ? std::move(*reply) : http::error_response(reply.error());
 }
 
-void audit(const Route& route, const Request& request, const http::Exchange& exchange,
+void audit(const Route& route, Request& request, const http::Exchange& exchange,
            std::string_view user) {
   if (route.method == "GET") return;
-  const View body = request.body;
   std::string_view name = request.name;
   for (const auto* key : {"service", "functionName", "name"}) {
-    if (name.empty()) name = body[key].text();
+    if (name.empty()) name = request.field(key).view().text();
   }
   std::string_view ns = lookup(request.query, "namespace");
-  if (ns.empty()) ns = body["namespace"].text();
+  if (ns.empty()) ns = request.field("namespace").view().text();
   JsonObject line{{"user", user},
                   {"caller", exchange.peer_ip()},
                   {"method", route.method},

@@ -23,7 +23,7 @@ http::Response to_response(Result<http::Response> reply);
 
 /// Logs a request that is not a GET. It names what was to change, and nothing else of the body,
 /// which may hold secrets.
-void audit(const Route& route, const Request& request, const http::Exchange& exchange,
+void audit(const Route& route, Request& request, const http::Exchange& exchange,
            std::string_view user);
 
 }  // namespace davit::api

@@ -8,8 +8,8 @@ constexpr std::size_t max_secret_bytes = std::size_t{1} << 20U;  // As in Kubern
 
 // No message may quote the value.
 Result<std::string> value_of(Request& request) {
-  const View raw = View(request.body)["rawValue"];
-  const View text = View(request.body)["value"];
+  const View raw = request.field("rawValue").view();
+  const View text = request.field("value").view();
   if ((raw.exists() && !raw.json().is_string()) || (text.exists() && !text.json().is_string())) {
     return fail(Fault::invalid, "value and rawValue must be JSON strings");
   }

@@ -28,6 +28,10 @@ void CamelInputs::add_object(const Field& object, const std::string& otherwise_n
   Key key{std::string(view["metadata"]["namespace"].text(otherwise_namespace)),
           view["metadata"]["name"].string()};
   if (view["apiVersion"].text().starts_with(camel::api_group)) {
+    if (kind == "KameletBinding") {
+      object["kind"].error("is now called Pipe, with the apiVersion camel.apache.org/v1");
+      return;
+    }
     if (std::ranges::count(kinds, kind) == 0) {
       report_unknown_kind(object, kinds);
       return;

@@ -32,6 +32,7 @@ class Cipher {
 class Stream {
  public:
   static constexpr std::size_t max_buffer = std::size_t{64} << 10U;
+  static constexpr std::size_t worth_splicing = 2 * max_buffer;  // Fewer bytes are copied sooner.
   using Pieces = std::array<std::string_view, 3>;
   enum class Kind : std::uint8_t { socket, pipe };
 
@@ -53,8 +54,9 @@ class Stream {
 
   /// True for a socket with no encryption.
   bool is_plain() const { return !cipher_ && kind_ == Kind::socket; }
-  /// Moves bytes between two plain sockets inside the kernel, with nothing buffered here. It gives
-  /// how many it moved, which is `count`, or 0 if there are no descriptors for its pipe.
+  /// Moves bytes from a plain socket or a file to a plain socket, inside the kernel. Nothing may be
+  /// buffered here. It gives how many it moved: `count`, or 0 if it has no descriptors for its
+  /// pipe.
   Task<Result<std::uint64_t>> splice_to(Stream& to, std::uint64_t count, Instant deadline);
 
   /// Tells the peer that nothing more will be written.

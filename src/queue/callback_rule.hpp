@@ -10,6 +10,8 @@ namespace davit::queue {
 /// or proxy that leads back to a gateway is a way in.
 constexpr std::string_view callback_header = "X-Davit-Callback";
 
+constexpr std::string_view not_for_callbacks = "a callback may only call a function";
+
 struct CallbackUrl {
   http::Url server;
   std::string target;  // The path and query as they were written.

@@ -47,6 +47,9 @@ Result<Sql::Rows> Sql::run(const char* statement, std::initializer_list<Value> v
   for (int place = 0; const Value& value : values) {
     if (const auto* bytes = std::get_if<std::string_view>(&value)) {
       ::sqlite3_bind_blob64(query, ++place, bytes->data(), bytes->size(), SQLITE_STATIC);
+    } else if (const auto* given = std::get_if<Text>(&value)) {
+      ::sqlite3_bind_text64(query, ++place, given->text.data(), given->text.size(), SQLITE_STATIC,
+                            SQLITE_UTF8);
     } else {
       ::sqlite3_bind_int64(query, ++place, std::get<std::int64_t>(value));
     }

@@ -14,7 +14,11 @@ namespace davit {
 /// A connection to SQLite that keeps its statements prepared. Failures are `unavailable`.
 class Sql {
  public:
-  using Value = std::variant<std::int64_t, std::string_view>;  // Text is bound as a blob.
+  struct Text {
+    std::string_view text;
+  };
+  /// Plain bytes are bound as a blob, which never equals text.
+  using Value = std::variant<std::int64_t, std::string_view, Text>;
   using Rows = std::vector<Strings>;
 
   /// The file is made readable by its owner alone, and each commit is on disk when it returns. A

@@ -38,6 +38,24 @@ std::string_view content_type_of(const Path& file) {
   return type.empty() ? "application/octet-stream" : type;
 }
 
+Task<Result<>> send(net::Stream& file, std::uint64_t left, const Call& call) {
+  http::Exchange& exchange = call.exchange;
+  if (left >= net::Stream::worth_splicing) {
+    CO_TRY(co_await exchange.write("", false, call.deadline()));
+    CO_TRY_LET(moved, co_await file.splice_to(exchange.tunnel(), left, call.deadline()));
+    left -= moved;
+  }
+  std::string block(std::min<std::uint64_t>(left, net::Stream::max_buffer), '\0');
+  do {
+    const auto count = ::read(file.fd(), block.data(), std::min<std::uint64_t>(left, block.size()));
+    if (count <= 0 && left > 0) co_return fail(Fault::unavailable, "the file has become shorter");
+    left -= count;
+    CO_TRY(co_await exchange.write(std::string_view(block).substr(0, count), left == 0,
+                                   call.deadline()));
+  } while (left > 0);
+  co_return {};
+}
+
 class StaticHandler final : public Handler {
  public:
   explicit StaticHandler(Path root) : root_(std::move(root)) {}
@@ -62,17 +80,10 @@ class StaticHandler final : public Handler {
       co_return co_await exchange.respond(http::text_response(404, "not found"));
     }
 
-    std::uint64_t left = fs::file_size(*file, error);
-    exchange.start_reply(200, {{"Content-Type", content_type_of(*file)}}, left);
-    if (exchange.request().method == "HEAD") left = 0;
+    const std::uint64_t size = fs::file_size(*file, error);
+    exchange.start_reply(200, {{"Content-Type", content_type_of(*file)}}, size);
     net::Stream source(Descriptor(std::move(content)), net::Stream::Kind::pipe);
-    if (left > 0 &&
-        (!co_await exchange.write("", false, call.deadline()) ||
-         (co_await source.splice_to(exchange.tunnel(), left, call.deadline())).value_or(0) !=
-             left)) {
-      co_return;
-    }
-    std::ignore = co_await exchange.write("", true, call.deadline());
+    std::ignore = co_await send(source, exchange.request().method == "HEAD" ? 0 : size, call);
   }
 
  private:

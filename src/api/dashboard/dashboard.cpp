@@ -57,7 +57,7 @@ Task<> respond(http::Exchange& exchange, http::Response response) {
 Task<> Dashboard::handle(http::Exchange& exchange) {
   const http::Head& head = exchange.request();
   if (head.headers.find(queue::callback_header)) {
-    return respond(exchange, http::text_response(403, "a callback may only call a function"));
+    return respond(exchange, http::text_response(403, queue::not_for_callbacks));
   }
   const bool is_admin = admin_.accept(head.headers["Authorization"]);
   if (!is_admin && !viewer_.accept(head.headers["Authorization"])) {

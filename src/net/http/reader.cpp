@@ -13,7 +13,6 @@ using beast::error_code;
 
 // Passing headers on takes time that grows with the square of their number.
 constexpr std::size_t max_headers = 500;
-constexpr std::uint64_t worth_a_pipe = 2 * net::Stream::max_buffer;
 
 std::unexpected<Error> malformed(std::string_view why) {
   return fail(Fault::invalid, "malformed HTTP: {}", why);
@@ -158,7 +157,8 @@ Task<Result<std::string_view>> Reader::read_body(Instant deadline) {
 
 Task<Result<>> Reader::splice_rest(net::Stream& to, Instant deadline) {
   const std::uint64_t rest = body_.known_rest();
-  if (rest < worth_a_pipe || !stream_.is_plain() || !to.is_plain() || !stream_.buffered().empty()) {
+  if (rest < net::Stream::worth_splicing || !stream_.is_plain() || !to.is_plain() ||
+      !stream_.buffered().empty()) {
     co_return {};
   }
   CO_TRY_LET(moved, co_await stream_.splice_to(to, rest, deadline));

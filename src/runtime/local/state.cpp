@@ -6,6 +6,8 @@
 namespace davit::local {
 namespace {
 
+using Text = Sql::Text;
+
 constexpr const char* format_1 = R"(
   CREATE TABLE IF NOT EXISTS documents (
     kind TEXT, namespace TEXT, name TEXT, json TEXT NOT NULL, PRIMARY KEY (kind, namespace, name));
@@ -45,7 +47,6 @@ Result<State> State::open(const Path& folder) {
   return state;
 }
 
-// Values are bound as blobs, and these columns hold text. So each statement casts them.
 Result<Sql::Rows> State::run(const char* statement, std::initializer_list<Sql::Value> values) {
   auto rows = sql_.run(statement, values);
   if (!rows) return fail_while(file_.string(), rows.error());
@@ -53,31 +54,26 @@ Result<Sql::Rows> State::run(const char* statement, std::initializer_list<Sql::V
 }
 
 Result<std::map<Key, Json>> State::all(std::string_view kind) {
-  TRY_LET(rows,
-          run("SELECT namespace, name, json FROM documents WHERE kind = CAST(? AS TEXT)", {kind}));
+  TRY_LET(rows, run("SELECT namespace, name, json FROM documents WHERE kind = ?", {Text{kind}}));
   std::map<Key, Json> documents;
   for (const Strings& row : rows) documents[{row[0], row[1]}] = parse_json(row[2]).value_or(Json());
   return documents;
 }
 
 Result<> State::put(std::string_view kind, const Key& key, const Json& document) {
-  TRY(
-      run("INSERT OR REPLACE INTO documents VALUES "
-          "(CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS TEXT))",
-          {kind, key.ns, key.name, to_string(document)}));
+  TRY(run("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)",
+          {Text{kind}, Text{key.ns}, Text{key.name}, Text{to_string(document)}}));
   return {};
 }
 
 Result<> State::erase(std::string_view kind, const Key& key) {
-  TRY(
-      run("DELETE FROM documents WHERE kind = CAST(? AS TEXT) AND namespace = CAST(? AS TEXT) AND "
-          "name = CAST(? AS TEXT)",
-          {kind, key.ns, key.name}));
+  TRY(run("DELETE FROM documents WHERE kind = ? AND namespace = ? AND name = ?",
+          {Text{kind}, Text{key.ns}, Text{key.name}}));
   return {};
 }
 
 Result<> State::erase_namespace(std::string_view ns) {
-  TRY(run("DELETE FROM documents WHERE namespace = CAST(? AS TEXT)", {ns}));
+  TRY(run("DELETE FROM documents WHERE namespace = ?", {Text{ns}}));
   return {};
 }
 
