@@ -1,8 +1,8 @@
 #include "diagnosis/checks.hpp"
 
 #include "diagnosis/counts.hpp"
-#include "diagnosis/explain.hpp"
 #include "diagnosis/placement.hpp"
+#include "diagnosis/pods.hpp"
 #include "diagnosis/rollouts.hpp"
 
 namespace davit::diagnosis {
@@ -14,22 +14,18 @@ constexpr std::size_t rollouts_for_churn = 3;
 constexpr Duration churn_window = 1h;
 constexpr Duration time_for_advice = 3min;
 
-Duration age_of(std::string_view time, const Snapshot& snapshot) {
-  return snapshot.time - parse_timestamp(time).value_or(Timestamp());
-}
-
 Verdict check_churn(View set, const Snapshot& snapshot) {
   const std::vector<Rollout> rollouts = rollouts_of(set, snapshot);
   if (rollouts.empty()) return std::nullopt;
   const std::vector<Change>& last = rollouts.back().changes;
-  if (!last.empty() && std::ranges::all_of(last, &Change::only_order)) {
+  if (rollouts.back().only_reorders()) {
     return {{fmt::format("its pods were replaced although {}; {}", to_string(last.front()),
                          cause_of(rollouts.back(), set, snapshot)),
              "have the list written in one order; the audit log names every writer"}};
   }
   // Two writers that undo each other use the same two revisions over and over.
   if (!last.empty() && rollouts.back().returns > 1 &&
-      age_of(rollouts.back().time, snapshot) < churn_window) {
+      snapshot.age_of(rollouts.back().time) < churn_window) {
     return {
         {fmt::format("its pods were replaced at least {} times as {} went back and forth; last, {}",
                      2 * rollouts.back().returns, to_string(last.front().path),
@@ -40,7 +36,7 @@ Verdict check_churn(View set, const Snapshot& snapshot) {
   std::map<std::string, std::vector<Rollout>> by_field;
   for (const Rollout& rollout : rollouts) {
     const auto is_image = [](const Change& change) { return change.path.back().key == "image"; };
-    if (age_of(rollout.time, snapshot) > churn_window ||
+    if (snapshot.age_of(rollout.time) > churn_window ||
         std::ranges::any_of(rollout.changes, is_image))
       continue;
     for (const Change& change : rollout.changes) {
@@ -77,14 +73,11 @@ Verdict check_start(View object, const Snapshot& snapshot) {
   if (ready["status"].text() == "False" && snapshot.family_of(object).size() == 1) {
     return {{ready["message"].string(), fix}};
   }
-  if (!is_one_of(object["kind"].text(), {"Deployment", "StatefulSet"}) ||
-      check_placement(object, snapshot))
-    return std::nullopt;
-  for (const Answer& answer : explain(object, snapshot)) {
-    if (answer.topic == "Failing" ||
-        (answer.topic == "Pending" && !answer.sentence.ends_with("not ready"))) {
-      return {{fmt::format("{}: {}", answer.sentence, join(answer.details, "; ")), fix}};
-    }
+  if (!is_set(object)) return std::nullopt;
+  for (const Answer& answer : explain_pods(object, snapshot)) {
+    if (!answer.is_obstacle) continue;
+    if (answer.sentence == no_node && check_placement(object, snapshot)) continue;  // Told there.
+    return {{fmt::format("{}: {}", answer.sentence, join(answer.details, "; ")), fix}};
   }
   return std::nullopt;
 }
@@ -122,7 +115,7 @@ Verdict check_advice(View vpa, const Snapshot& snapshot) {
              needs_davit ? use_davit
                          : "check its targetRef or selector, and that pods' use can be read"}};
   }
-  if (age_of(vpa["metadata"]["creationTimestamp"].text(), snapshot) < time_for_advice)
+  if (snapshot.age_of(vpa["metadata"]["creationTimestamp"].text()) < time_for_advice)
     return std::nullopt;
   return {{fmt::format("it gets no advice from the recommender {}", quote(recommender)),
            recommender == "davit" ? "install Davit, or add this namespace to sizing.namespaces"

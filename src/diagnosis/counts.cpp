@@ -37,8 +37,9 @@ bool is_overruled(View autoscaler, const Snapshot& snapshot) {
   std::set<std::string_view> sizes;
   std::int64_t times = 0;
   for (const View event : snapshot.events_of(autoscaler)) {
-    const Timestamp time = parse_timestamp(time_of_event(event)).value_or(Timestamp());
-    if (event["reason"].text() != "SuccessfulRescale" || snapshot.time - time > truce) continue;
+    if (event["reason"].text() != "SuccessfulRescale" ||
+        snapshot.age_of(time_of_event(event)) > truce)
+      continue;
     sizes.insert(cut(event["message"].text(), ";").before);
     times += event["count"].integer(1);
   }

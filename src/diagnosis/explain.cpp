@@ -1,7 +1,7 @@
 #include "diagnosis/explain.hpp"
 
 #include "diagnosis/counts.hpp"
-#include "diagnosis/placement.hpp"
+#include "diagnosis/pods.hpp"
 #include "diagnosis/rollouts.hpp"
 #include "runtime/kubernetes/cluster.hpp"
 
@@ -10,21 +10,14 @@ namespace {
 
 constexpr std::size_t most_changes = 12;
 
-/// Without what it adds on devices and on preemption.
-std::string schedulers_reason(View scheduled) {
-  const std::string_view message = scheduled["message"].text();
-  return std::string(cut(cut(message, " preemption:").before, " no new claims").before);
-}
-
 class Explainer {
  public:
   explicit Explainer(const Snapshot& snapshot) : snapshot_(snapshot) {}
 
   void explain(View object) {
     subject_ = title_of(object);
-    const std::string_view kind = object["kind"].text();
-    if (is_one_of(kind, {"Deployment", "StatefulSet"})) {
-      explain_pods(object);
+    if (is_set(object)) {
+      std::ranges::move(explain_pods(object, snapshot_), std::back_inserter(answers));
       explain_rollout(object);
       add("Size", fmt::format("{}: {}", object["spec"]["replicas"].integer(),
                               reason_for_count(object, snapshot_)));
@@ -39,12 +32,7 @@ class Explainer {
 
  private:
   void add(std::string topic, std::string sentence, Strings details = {}) {
-    const bool is_told = std::ranges::any_of(answers, [&](const Answer& earlier) {
-      return earlier.subject == subject_ && earlier.sentence == sentence &&
-             earlier.details == details;
-    });
-    if (!is_told)
-      answers.push_back({subject_, std::move(topic), std::move(sentence), std::move(details)});
+    add_once(answers, {subject_, std::move(topic), std::move(sentence), std::move(details)});
   }
 
   void explain_status(View object) {
@@ -71,56 +59,8 @@ class Explainer {
     }
   }
 
-  void explain_pods(View set) {
-    for (const View pod : snapshot_.pods_of(set)) {
-      if (const View scheduled = kube::condition_of(pod, "PodScheduled");
-          scheduled["status"].text() == "False") {
-        auto [sentences, nodes_left] = exclusions_of(pod, set, snapshot_);
-        if (!nodes_left.empty() || sentences.empty()) {
-          sentences.insert(sentences.begin(),
-                           "the scheduler says: " + schedulers_reason(scheduled));
-        }
-        add("Pending", std::string(no_node), std::move(sentences));
-      }
-      for (const auto* list : {"initContainerStatuses", "containerStatuses"}) {
-        for (const View container : pod["status"][list].items()) explain_container(pod, container);
-      }
-    }
-    if (const View refusal = kube::condition_of(set, "ReplicaFailure"); refusal.exists()) {
-      add("Pending", "a pod cannot be made", {refusal["message"].string()});
-    }
-  }
-
-  void explain_container(View pod, View container) {
-    const std::string_view name = container["name"].text();
-    const View waiting = container["state"]["waiting"];
-    const std::string_view reason = waiting["reason"].text();
-    if (reason == "ContainerCreating") {
-      for (const View event : snapshot_.events_of(pod)) {
-        if (event["type"].text() == "Warning")
-          add("Pending", "a pod cannot start", {event["message"].string()});
-      }
-    } else if (!is_one_of(reason, {"", "PodInitializing", "CrashLoopBackOff"})) {
-      add("Failing", fmt::format("the container {} cannot start ({})", name, reason),
-          {waiting["message"].string()});
-    }
-    if (container["state"]["running"].exists() && !container["ready"].flag()) {
-      Strings last_probe;
-      for (const View event : snapshot_.events_of(pod)) {
-        if (event["reason"].text() == "Unhealthy") last_probe = {event["message"].string()};
-      }
-      add("Pending", fmt::format("the container {} runs and is not ready", name), last_probe);
-    }
-    if (const View exit = container["lastState"]["terminated"]; exit.exists()) {
-      add("Restarted",
-          fmt::format("the container {} of {} ended at {} with status {} ({}); restarts: {}", name,
-                      kube::key_of(pod).name, exit["finishedAt"].text(), exit["exitCode"].integer(),
-                      exit["reason"].text(), container["restartCount"].integer()));
-    }
-  }
-
   void explain_rollout(View set) {
-    const auto& kept = set["kind"].text() == "Deployment" ? replica_sets : revisions;
+    const kube::Resource& kept = revisions_kept_by(set);
     if (std::ranges::count(snapshot_.forbidden, kept.plural) > 0) {
       add("Status", fmt::format("its rollouts are unknown, as {} may not be listed", kept.plural));
     }
@@ -201,17 +141,6 @@ Result<std::vector<Answer>> explain(std::string_view name, const Snapshot& snaps
     answers.push_back({title_of(subjects.front()), "Status", "it has no pods, and no trouble"});
   }
   return answers;
-}
-
-JsonArray to_json(const std::vector<Answer>& answers) {
-  JsonArray json;
-  for (const auto& [subject, topic, sentence, details, is_rollout] : answers) {
-    json.emplace_back(JsonObject{{"subject", subject},
-                                 {"topic", topic},
-                                 {"sentence", sentence},
-                                 {"details", davit::to_json(details)}});
-  }
-  return json;
 }
 
 }  // namespace davit::diagnosis

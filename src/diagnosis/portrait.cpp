@@ -9,8 +9,6 @@ namespace {
 // In a small cluster the nodes with no replica tell of the spread. In a large one they are noise.
 constexpr std::size_t most_nodes_shown_empty = 12;
 
-bool is_set(View object) { return is_one_of(object["kind"].text(), {"Deployment", "StatefulSet"}); }
-
 std::vector<Restart> restarts_of(std::span<const View> family, const Snapshot& snapshot) {
   std::vector<Restart> restarts;
   for (const View set : family) {

@@ -27,14 +27,14 @@ Json template_of(View revision) {
 /// The last edit to one of `sources` that can have caused a rollout at `time`. Edits within one
 /// second cannot be put in order, so all of those are told.
 std::string last_edit(const std::vector<View>& sources, std::string_view time) {
-  const Timestamp rolled = parse_timestamp(time).value_or(Timestamp());
+  const Timestamp rolled = time_in(time);
   Timestamp latest = rolled - time_to_act;
   std::set<std::string> told;
   for (const View source : sources) {
     for (const auto& path :
          {std::vector<Change::Step>{{"spec"}}, {{"metadata"}, {"annotations"}}}) {
       for (const Writer& writer : writers_of(source, path)) {
-        const Timestamp edited = parse_timestamp(writer.time).value_or(Timestamp());
+        const Timestamp edited = time_in(writer.time);
         if (writer.through_scale || edited < latest || edited > rolled) continue;
         if (std::exchange(latest, edited) < edited) told.clear();
         told.insert(
@@ -60,8 +60,7 @@ std::vector<Writer> writers_behind(const Rollout& rollout, View set) {
 }  // namespace
 
 std::vector<Rollout> rollouts_of(View set, const Snapshot& snapshot) {
-  std::vector<View> kept =
-      snapshot.children_of(set, set["kind"].text() == "Deployment" ? replica_sets : revisions);
+  std::vector<View> kept = snapshot.children_of(set, revisions_kept_by(set));
   std::ranges::sort(kept, {}, number_of);
   std::vector<Rollout> rollouts;
   std::string time;
@@ -83,11 +82,8 @@ std::vector<Rollout> rollouts_of(View set, const Snapshot& snapshot) {
 std::string cause_of(const Rollout& rollout, View set, const Snapshot& snapshot) {
   const std::vector<Writer> writers = writers_behind(rollout, set);
   if (writers.empty()) return "no manager is on record";
-  const auto time_of = [](std::string_view text) {
-    return parse_timestamp(text).value_or(Timestamp());
-  };
-  if (std::ranges::all_of(rollout.changes, &Change::only_order) &&
-      time_of(rollout.time) - time_of(writers.back().time) > time_to_roll) {
+  if (rollout.only_reorders() &&
+      time_in(rollout.time) - time_in(writers.back().time) > time_to_roll) {
     return "a writer patched the order, which leaves no record of its name";
   }
   if (writers.back().name != kube::field_manager) {

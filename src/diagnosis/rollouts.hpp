@@ -9,6 +9,10 @@ struct Rollout {
   std::string time;
   std::vector<Change> changes;  // To the pod template.
   std::size_t returns = 0;      // How often this template had been left and taken up again.
+
+  bool only_reorders() const {
+    return !changes.empty() && std::ranges::all_of(changes, &Change::only_order);
+  }
 };
 
 /// Those of a Deployment or StatefulSet that its kept revisions show. The latest is last.

@@ -152,6 +152,12 @@ std::vector<View> Snapshot::autoscalers_of(View object) const {
   return found;
 }
 
+bool is_set(View object) { return is_one_of(object["kind"].text(), {"Deployment", "StatefulSet"}); }
+
+const kube::Resource& revisions_kept_by(View set) {
+  return set["kind"].text() == "Deployment" ? replica_sets : revisions;
+}
+
 std::string title_of(View object) {
   const Key key = kube::key_of(object);
   return fmt::format("{} {}/{}", object["kind"].text(), key.ns, key.name);

@@ -10,6 +10,11 @@ namespace davit::diagnosis {
 constexpr kube::Resource replica_sets{"apps/v1", "ReplicaSet", "replicasets"};
 constexpr kube::Resource revisions{"apps/v1", "ControllerRevision", "controllerrevisions"};
 
+/// A time that is missing or unreadable is long ago.
+inline Timestamp time_in(std::string_view timestamp) {
+  return parse_timestamp(timestamp).value_or(Timestamp());
+}
+
 /// What was in a namespace, or in all of them, at one time. The findings are pure functions of it.
 class Snapshot {
  public:
@@ -32,6 +37,7 @@ class Snapshot {
   /// The latest is last.
   std::vector<View> events_of(View object) const;
   std::vector<View> autoscalers_of(View object) const;
+  Duration age_of(std::string_view timestamp) const { return time - time_in(timestamp); }
 
   Profiles profiles;
   Strings forbidden;  // The resources that could not be read.
@@ -47,6 +53,11 @@ class Snapshot {
 
 /// The kinds of Davit's workloads, and those of their sets.
 std::span<const kube::Resource> workload_kinds();
+
+/// True for a Deployment or StatefulSet.
+bool is_set(View object);
+/// The kind in which a set keeps its pod templates.
+const kube::Resource& revisions_kept_by(View set);
 
 /// Such as "Deployment shop/cart".
 std::string title_of(View object);
