@@ -1,6 +1,7 @@
 """Time and peak memory for each kind of input file, against one of ten times its size."""
 
 import json
+import resource
 import subprocess
 
 from camel_manifests import integration, ticking
@@ -86,30 +87,37 @@ CASES = {
 }
 
 
+def children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def cost(command, file):
-    """The least CPU seconds of three runs, and the peak MiB. A child of Python's would inherit
+    """The least CPU seconds of five runs, and the peak MiB. A child of Python's would inherit
     Python's peak, so GNU time reads it."""
     runs = []
-    for _ in range(3):
-        timed = ["/usr/bin/time", "--format=%U %S %M", DAVIT, *command, file]
+    for _ in range(5):
+        timed = ["/usr/bin/time", "--format=%M", DAVIT, *command, file]
+        before = children_seconds()
         told = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
         assert told.returncode == 0, told.stderr
-        user, system, kib = map(float, told.stderr.split()[-3:])
-        runs.append((user + system, kib / 1024))
+        runs.append((children_seconds() - before, int(told.stderr.split()[-1]) / 1024))
     return min(runs)
 
 
 def main():
-    print(f"{'':34}{'seconds':>9}{'x10':>7}{'MiB':>8}{'x10':>8}")
+    print(f"{'':34}{'ms':>8}{'x10':>8}{'ratio':>8}{'MiB':>8}{'x10':>8}{'ratio':>8}")
     with Rig() as rig:
         for title, (make, count, command) in CASES.items():
             costs = []
             for size in (count, 10 * count):
                 (rig.folder / "input").write_text(make(size))
                 costs.append(cost(command, rig.folder / "input"))
-            seconds, mib = zip(*costs, strict=True)
+            (seconds, mib), (more_seconds, more_mib) = costs
             print(
-                f"{count:5} {title:28}{seconds[0]:9.2f}{seconds[1]:7.2f}{mib[0]:8.0f}{mib[1]:8.0f}"
+                f"{count:5} {title:28}"
+                f"{1000 * seconds:8.0f}{1000 * more_seconds:8.0f}{more_seconds / seconds:8.1f}"
+                f"{mib:8.0f}{more_mib:8.0f}{more_mib / mib:8.1f}"
             )
 
 
