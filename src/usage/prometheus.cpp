@@ -121,7 +121,8 @@ Task<Result<std::map<std::string, Prometheus::Owner>>> Prometheus::owners(const 
   for (auto& [pod, owner] : of_pods) {
     if (owner.kind == "ReplicaSet" && of_sets.contains(owner.name)) {
       owner = of_sets.at(owner.name);
-    } else if (owner.kind == "Job" && of_jobs.contains(owner.name)) {
+    } else if (owner.kind == "Job" && of_jobs.contains(owner.name) &&
+               of_jobs.at(owner.name).kind.ends_with("Job")) {
       owner = of_jobs.at(owner.name);
     }
   }

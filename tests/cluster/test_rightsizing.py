@@ -69,7 +69,8 @@ def add_advised(ns):
 def add_resized(ns):
     database = ns.make(DATABASE, "pg", spec={"instances": 1})
     ns.pod("pg-1", database, idle(requests=GREEDY, limits={"cpu": "400m"}))
-    ns.vpa("pg", database, "InPlace", minAllowed={"cpu": "50m"})
+    # On so short a history, a limit is lowered only to meet maxAllowed.
+    ns.vpa("pg", database, "InPlace", minAllowed={"cpu": "50m"}, maxAllowed={"cpu": "50m"})
     for name, resources, policy in [
         ("bare", {}, {}),
         ("huge", {"requests": GREEDY}, {"minAllowed": {"cpu": "1000"}}),

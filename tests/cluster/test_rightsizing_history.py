@@ -47,8 +47,12 @@ def start(serve, ns):
     """Starts a server with the chart's rights and no history."""
     kubectl("delete", *HISTORY, ns=SYSTEM)
     user = {"token": kubectl("create", "token", "davit", ns=SYSTEM).stdout.strip()}
-    scope = ["--namespaces", "openfaas-fn", "--sizing-namespaces", ns.name]
-    return lambda *flags: serve(*scope, "--sizing-interval", "2s", *flags, user=user)
+
+    def start_server(*flags, within=ns):
+        scope = ["--namespaces", "openfaas-fn", "--sizing-namespaces", within.name]
+        return serve(*scope, "--sizing-interval", "2s", *flags, user=user)
+
+    return start_server
 
 
 @pytest.fixture
@@ -231,6 +235,19 @@ def look_at(page):
     flags += ["--no-sandbox"] if os.geteuid() == 0 else []
     run("chromium", *flags, f"--screenshot={WORK / 'report.png'}", page.as_uri())
     return run("chromium", *flags, "--dump-dom", page.as_uri()).stdout
+
+
+def test_a_prometheus_with_nothing_to_read_holds_no_resize_up(start, stock_crds, tmp_path):
+    with (
+        defined(*stock_crds),
+        Namespace("later") as later,
+        prometheus(tmp_path, a_week_of(later, "gone", spike_mib=1)) as url,
+    ):
+        start("--prometheus-url", url, within=later).says("earlier use has been read")
+        owner = later.make(POD_SET, "late")
+        later.pod("late-0", owner, idle(requests={"cpu": "90m"}))
+        later.vpa("late", owner, "InPlace")
+        eventually(lambda: "Resized" in later.kubectl("events").stdout, 90, interval=1)
 
 
 def test_prometheus_gives_the_past_of_pods_that_are_gone_with_its_peaks(

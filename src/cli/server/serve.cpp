@@ -155,7 +155,7 @@ Task<Result<Exit>> serve(const ServeOptions& given) {
 
   co_await net::stop_signal();
   co_await first_of(platform.scaler().save_history(), sleep_for(3s));
-  co_await first_of(sizing.save_history(), sleep_for(5s));
+  co_await sizing.save_history(after(5s));
   co_await platform.triggers().stop(after(5s));
   campaign.start(election.stand_by());  // The next leader must hear of the calls still under way.
   Jobs last_jobs;

@@ -1,5 +1,6 @@
 #include "cli/sizing/service.hpp"
 
+#include "base/log.hpp"
 #include "base/on_exit.hpp"
 #include "rightsizing/report/formats.hpp"
 
@@ -67,10 +68,12 @@ Task<> SizingService::lead() {
 }
 
 /// The term may end during the wait, and the saving must then end before the recommender does.
-Task<> SizingService::save_history() {
+Task<> SizingService::save_history(Instant deadline) {
   if (!recommender_) co_return;
   saving_.start(recommender_->save());
-  while (saving_.running()) co_await sleep_for(20ms);
+  while (saving_.running() && Clock::now() < deadline) co_await sleep_for(20ms);
+  if (saving_.running())
+    log::warn("the history of use is not all saved yet; what is left at the exit is lost");
 }
 
 Result<Json> SizingService::report(std::string_view ns) {

@@ -31,7 +31,7 @@ class SizingService {
 
   /// For the leader alone. Runs until cancelled.
   Task<> lead();
-  Task<> save_history();
+  Task<> save_history(Instant deadline);
 
   /// For the dashboard: every total, and the rows that waste most. Only the leader has one.
   Result<Json> report(std::string_view ns);

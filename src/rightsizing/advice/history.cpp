@@ -14,7 +14,7 @@ OomKill combined(const std::optional<OomKill>& known, const OomKill& kill) {
   if (!known) return kill;
   const auto [earlier, later] =
       std::minmax({*known, kill}, [](auto a, auto b) { return a.at < b.at; });
-  if (later.at - earlier.at > 24h) return later;
+  if (later.at - earlier.at > oom_memory) return later;
   return {later.at, std::max(earlier.bytes, later.bytes)};
 }
 

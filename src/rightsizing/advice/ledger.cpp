@@ -19,13 +19,20 @@ const History* find_history(const Ledger& ledger, const Subject& subject,
   return found != histories->second.end() ? &found->second : nullptr;
 }
 
+bool is_lasting(const Subject& subject) {
+  return subject.group == "apps" || is_one_of(subject.kind, {"CronJob", "ReplicationController"});
+}
+
 void forget_departed(Ledger& ledger, const std::set<Subject>& wanted, Timestamp now) {
+  constexpr Duration shortest = 2h;
+  constexpr Duration longest = 10 * 24h;
   for (auto& [subject, histories] : ledger) {
     if (wanted.contains(subject)) continue;
-    // Lone pods and jobs come by the thousand, and seldom come back under the same name.
-    const Duration patience = subject.kind == "Pod" || subject.kind == "Job" ? 2h : 10 * 24h;
-    std::erase_if(histories,
-                  [&](const auto& entry) { return now - entry.second.last_seen > patience; });
+    std::erase_if(histories, [&](const auto& entry) {
+      const History& history = entry.second;
+      const Duration earned = std::max(shortest, 10 * std::min(history.span(), longest / 10));
+      return now - history.last_seen > (is_lasting(subject) ? longest : earned);
+    });
   }
   std::erase_if(ledger, [](const auto& entry) { return entry.second.empty(); });
 }

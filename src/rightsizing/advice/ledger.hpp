@@ -26,6 +26,10 @@ void merge(Ledger& into, Ledger more);
 const History* find_history(const Ledger& ledger, const Subject& subject,
                             std::string_view container);
 
+/// False for the kinds that may come by the thousand, and seldom come back under the same name:
+/// lone pods, jobs, and custom resources such as the runs of a pipeline.
+bool is_lasting(const Subject& subject);
+
 /// Drops the containers that have not been seen for long, except those of `wanted`.
 void forget_departed(Ledger& ledger, const std::set<Subject>& wanted, Timestamp now);
 

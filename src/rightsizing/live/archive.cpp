@@ -59,20 +59,30 @@ void Archive::assign_parts(const Ledger& ledger) {
 
 Task<Result<>> Archive::save_next(const Ledger& ledger) {
   assign_parts(ledger);
-  if (parts_.empty()) co_return {};
-  const auto next = parts_.upper_bound(last_saved_);
-  auto& [number, part] = *(next != parts_.end() ? next : parts_.begin());
-  last_saved_ = number;
+  for (std::size_t left = parts_.size(); left > 0; --left) {
+    const auto next = parts_.upper_bound(last_saved_);
+    const auto& [number, part] = *(next != parts_.end() ? next : parts_.begin());
+    last_saved_ = number;
+    // One that a burst of jobs has left empty takes no turn.
+    if (part.lines > 0 || part.saved_hash != Part().saved_hash)
+      co_return co_await save(number, ledger);
+  }
+  co_return {};
+}
 
+Task<Result<>> Archive::save(int number, const Ledger& ledger) {
   std::string text;
   for (const auto& [entry, place] : places_) {
     if (place != number) continue;
     const auto& [subject, container] = entry;
-    const std::string line = to_line(subject, container, *find_history(ledger, subject, container));
+    const History* history = find_history(ledger, subject, container);
+    if (history == nullptr) continue;  // It was forgotten while another part was written.
+    const std::string line = to_line(subject, container, *history);
     // An owner reference may hold a name of any length, which must not cost the others their part.
     if (line.size() < longest_history_line) text += line + '\n';
   }
   const std::uint64_t hash = stable_hash(text);
+  Part& part = parts_[number];
   if (part.foreign || hash == part.saved_hash) co_return {};
 
   has_tried_writing_ = true;
@@ -84,8 +94,11 @@ Task<Result<>> Archive::save_next(const Ledger& ledger) {
 
 Task<Result<>> Archive::save_all(const Ledger& ledger) {
   assign_parts(ledger);
-  for (std::size_t left = parts_.size(); left > 0; --left) CO_TRY(co_await save_next(ledger));
-  co_return {};
+  Result<> outcome;
+  for (const auto& [number, part] : parts_) {
+    if (auto saved = co_await save(number, ledger); !saved) outcome = std::move(saved);
+  }
+  co_return outcome;
 }
 
 Duration Archive::pause() const {

@@ -20,6 +20,7 @@ class Archive {
 
   /// Writes the part whose turn it is, if it has changed. `load` must have succeeded.
   Task<Result<>> save_next(const Ledger& ledger);
+  /// Goes on past a part that fails.
   Task<Result<>> save_all(const Ledger& ledger);
   /// Between calls of `save_next`.
   Duration pause() const;
@@ -34,6 +35,7 @@ class Archive {
 
   void take(View config_map, Ledger& ledger);
   void assign_parts(const Ledger& ledger);
+  Task<Result<>> save(int number, const Ledger& ledger);
 
   kube::HistoryParts stored_;
   std::map<int, Part> parts_;

@@ -90,6 +90,7 @@ Task<> OwnerReader::read(const std::string& ns, const Reference& reference) {
   if (object) {
     owner.replaced = kube::uid_of(*object) != reference.uid;
     owner.owners = read_owners(*object);
+    if (is_well_known(reference)) owner.containers = containers_in_template(*object);
   }
   Duration lifetime = long_life;
   if (!object) lifetime = failed_with(object, Fault::forbidden) ? 10min : short_life;

@@ -137,6 +137,7 @@ Task<> Recommender::fetch_past() {
     edits_.notify_all();
     if (!left.empty()) co_await sleep_for(backoff.next());
   }
+  circumstances_.fetching_history = false;  // There may have been no namespace to read.
   if (prometheus) log::info("earlier use has been read from Prometheus");
 }
 

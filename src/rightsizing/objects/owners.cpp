@@ -61,6 +61,16 @@ const Reference* Owners::stock_target(const Pod& pod) const {
   return topmost;
 }
 
+Strings containers_in_template(View workload) {
+  const View job = workload["spec"]["jobTemplate"];
+  const View pod = (job.exists() ? job : workload)["spec"]["template"]["spec"];
+  Strings names;
+  for (const auto* list : {"initContainers", "containers"}) {
+    for (const View container : pod[list].items()) names.push_back(container["name"].string());
+  }
+  return names;
+}
+
 bool is_well_known(const Reference& reference) {
   const std::string_view group = reference.group();
   return group == "apps" || group == "batch" || reference.kind == "ReplicationController";

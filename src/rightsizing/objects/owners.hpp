@@ -12,6 +12,7 @@ struct Owner {
   enum class Scale : std::uint8_t { none, without_selector, with_selector };
 
   std::vector<Reference> owners;
+  Strings containers;  // Of its pod template, if it is of a kind that is known to have one.
   Scale scale = Scale::none;
   bool replaced = false;  // Another object has its name now.
   std::string trouble;    // Why it could not be read.
@@ -32,6 +33,9 @@ struct Owners {
   /// The only target through which the stock updater can reach the pod, if there is one.
   const Reference* stock_target(const Pod& pod) const;
 };
+
+/// The names of the containers in a workload's pod template.
+Strings containers_in_template(View workload);
 
 /// Whether the stock components know the kind, and need no /scale of it.
 bool is_well_known(const Reference& reference);

@@ -23,6 +23,11 @@ class Pass {
       if (vpa->spec.mode != "Off") acting_.emplace(vpa->spec.target.kind, vpa->spec.target.name);
     }
     record_workloads(census_, reading_, memory_.ledger);
+    // A gap in the samples must not make one that still runs look departed.
+    for (const Member& member : census_.members()) {
+      if (member.pod->is_alive() && !is_lasting(member.workload))
+        outcome_.subjects.insert(member.workload);
+    }
     for (const auto& vpa : vpas) {
       if (!vpa->spec.is_served(circumstances_.is_default_recommender)) continue;
       if (auto status = changed_status(*vpa, examine(*vpa), reading_.at)) {
@@ -51,9 +56,17 @@ class Pass {
                             resizable.empty() ? Horizon::day : Horizon::hour, reading_.at};
     if (const Histories* histories = update_history(vpa, target)) {
       findings.advice = recommend(vpa, target.members, *histories, question);
+      // Advice that allows for an HPA rests on the pods' requests, and there are none to see.
+      if (!target.has_living_pods() && has_hpa(vpa)) keep_published(vpa, findings.advice);
     }
     for (const Member* member : resizable) resize(vpa, *member->pod, findings);
     return findings;
+  }
+
+  bool has_hpa(const Vpa& vpa) const {
+    return std::ranges::any_of(census_.scene.hpas, [&](const auto& hpa) {
+      return hpa->target.kind == vpa.spec.target.kind && hpa->target.name == vpa.spec.target.name;
+    });
   }
 
   std::string usage_trouble_of(const Members& members) const {
@@ -115,8 +128,9 @@ class Pass {
             : Attempt();
     const bool refused = !last.refusal.empty();
     const Duration since = reading_.at - last.at;
+    const bool sees_use = !circumstances_.usage_trouble.contains(pod.node);
     ResizePlan plan = plan_resize(pod, vpa.spec, findings.advice,
-                                  {refused || since >= pause_before_shrinking,
+                                  {sees_use && (refused || since >= pause_before_shrinking),
                                    !last.refusal.contains("memory limits cannot be decreased")});
 
     if (refused && !plan.patch.empty()) {

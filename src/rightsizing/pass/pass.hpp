@@ -42,7 +42,7 @@ struct Outcome {
 
   std::vector<StatusChange> statuses;
   std::vector<Resize> resizes;
-  std::set<Subject> subjects;       // Those that VPAs use.
+  std::set<Subject> subjects;       // Those that must not be forgotten.
   bool lacks_custom_owner = false;  // No pod is known to be below some VPA's custom resource.
 };
 

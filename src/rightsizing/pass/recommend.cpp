@@ -40,12 +40,17 @@ void steady(Recommended& fresh, const Recommendation& published) {
   }
 }
 
+/// Null once the spec has been edited.
+const Recommendation* published_for(const Vpa& vpa, std::string_view container) {
+  const bool same_spec = vpa.status.observed_generation.value_or(vpa.generation) == vpa.generation;
+  return same_spec ? vpa.status.find(container) : nullptr;
+}
+
 }  // namespace
 
 std::vector<Recommended> recommend(const Vpa& vpa, const Members& members,
                                    const Histories& histories, Question question) {
   const auto specimens = containers_of(members);
-  const bool same_spec = vpa.status.observed_generation.value_or(vpa.generation) == vpa.generation;
   question.containers = histories.size();
 
   std::vector<Recommended> all;
@@ -59,12 +64,17 @@ std::vector<Recommended> recommend(const Vpa& vpa, const Members& members,
                               : size(specimen->second, history, question);
     Recommended fresh = within_policy(name, sizing, policy);
     if (fresh.figures.target == Amounts()) continue;
-    if (const Recommendation* published = vpa.status.find(name); published && same_spec) {
-      steady(fresh, *published);
-    }
+    if (const Recommendation* published = published_for(vpa, name)) steady(fresh, *published);
     all.push_back(std::move(fresh));
   }
   return all;
+}
+
+void keep_published(const Vpa& vpa, std::vector<Recommended>& advice) {
+  for (Recommended& each : advice) {
+    if (const auto* published = published_for(vpa, each.figures.container))
+      each.figures = *published;
+  }
 }
 
 }  // namespace davit::rightsizing

@@ -15,4 +15,7 @@ struct Recommended {
 std::vector<Recommended> recommend(const Vpa& vpa, const Members& members,
                                    const Histories& histories, Question question);
 
+/// Puts back the figures of the VPA's status, where it has any for this spec.
+void keep_published(const Vpa& vpa, std::vector<Recommended>& advice);
+
 }  // namespace davit::rightsizing

@@ -69,17 +69,17 @@ std::optional<Obstacle> adjust(Container& container, Resource resource, const Re
                     fmt::format("the resizePolicy of {} would restart it for a change of {}",
                                 container.name, name_of(resource))};
   }
-  const bool lowers_memory_limit = resource == Resource::memory && moves_limit && wanted < request;
-  if (lowers_memory_limit && !leeway.may_lower_memory_limit) {
+  const bool lowers_limit = moves_limit && wanted < request;
+  if (lowers_limit && resource == Resource::memory && !leeway.may_lower_memory_limit) {
     return Obstacle{"Refused", "to lower a memory limit in place takes Kubernetes 1.34"};
   }
-  // A tight CPU limit slows a container, but a tight memory limit kills it.
-  if (lowers_memory_limit && advice.confidence == Confidence::low) {
+  // A tight limit kills a container, or starves it and hides what it needs.
+  if (lowers_limit && advice.confidence == Confidence::low) {
     if (allowed == request) {
       return Obstacle{
           "LowConfidence",
-          fmt::format("the memory limit of {} is not lowered until a day of use has been seen",
-                      container.name)};
+          fmt::format("the {} limit of {} is not lowered until a day of use has been seen",
+                      name_of(resource), container.name)};
     }
     wanted = allowed;
   }

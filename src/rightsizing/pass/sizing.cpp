@@ -19,14 +19,31 @@ std::optional<Amount> smaller_request(Resource resource, const Specimen& specime
   return enough < specimen.container->requests[resource] ? std::optional(enough) : std::nullopt;
 }
 
+/// For a container that is to be resized, whose limits will move with its requests.
+void allow_for_limits(const Container& container, const History& history, Question question,
+                      Advice& advice) {
+  if (container.limits == Amounts()) return;
+  question.horizon = Horizon::day;  // A limit must not follow the lulls of the day.
+  const Advice lasting = advise(history, question);
+  for (const Resource resource : resources) {
+    if (container.limits[resource]) advice[resource] = lasting[resource];
+  }
+  // Use stops at a CPU limit, so the need is unknown there. Doubling finds it in a few steps.
+  constexpr double throttled = 0.96;
+  const auto limit = static_cast<double>(container.limits.cpu.value_or(0));
+  if (advice.cpu && limit > 0 && history.latest.millicores >= throttled * limit) {
+    advice.cpu->target = std::max(advice.cpu->target, 2 * container.requests.cpu.value_or(0));
+    advice.cpu->upper = std::max(advice.cpu->upper, advice.cpu->target);
+  }
+}
+
 }  // namespace
 
 Sizing size(const Specimen& specimen, const History& history, Question question) {
   question.containers = specimen.member->pod->running_containers();
   Sizing sizing{.advice = advise(history, question), .confidence = confidence_in(history)};
-  if (question.horizon == Horizon::hour && specimen.container->limits.memory) {
-    question.horizon = Horizon::day;  // A limit must never fall below a peak that has been seen.
-    sizing.advice.memory = advise(history, question).memory;
+  if (question.horizon == Horizon::hour) {
+    allow_for_limits(*specimen.container, history, question, sizing.advice);
   }
   const Hpa* hpa = specimen.member->hpa;
   if (!hpa) return sizing;

@@ -26,6 +26,7 @@ void write_metrics(const Report& report, MetricsPage& page) {
                     {"owner_kind", row.owner.kind},
                     {"owner_name", row.owner.name},
                     {"owner_container", row.container},
+                    {"grouped_as", row.group},
                     {"resource", name_of(resource)},
                     {"confidence", name_of(row.confidence)}},
                    static_cast<double>(amount) / (resource == Resource::cpu ? 1000 : 1));

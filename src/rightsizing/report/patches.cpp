@@ -16,13 +16,20 @@ Strings path_to_pod_spec(const Row& row) {
   return {};
 }
 
+/// Git would keep a limit that a glance had cut, and the next busy hour would meet it.
+bool would_cut_limit_blindly(const Row& row, Resource resource) {
+  const Figures& figures = row.figures[resource];
+  return row.confidence == Confidence::low && figures.advice && figures.limit == figures.request &&
+         figures.advice < figures.limit;
+}
+
 /// A limit follows only where it must: to stay above the request, or equal to it.
 JsonObject changes_of(const Row& row) {
   Amounts requests;
   Amounts limits;
   for (const Resource resource : resources) {
     const auto& [request, limit, mean, peak, advice, kept] = row.figures[resource];
-    if (!advice || advice == request) continue;
+    if (!advice || advice == request || would_cut_limit_blindly(row, resource)) continue;
     requests[resource] = advice;
     if (limit && (limit < advice || limit == request)) limits[resource] = advice;
   }
@@ -45,17 +52,28 @@ std::string document_for(std::span<const Row* const> rows) {
   JsonObject pod_spec;
   std::set<std::string_view> done;
   for (const Row* row : rows) {
+    if (!done.insert(row->container).second) continue;
+    for (const Resource resource : resources) {
+      if (!would_cut_limit_blindly(*row, resource)) continue;
+      notes += comment(fmt::format("{}: its {} limit is not lowered on less than a day of use",
+                                   row->container, name_of(resource)));
+    }
     JsonObject changes = changes_of(*row);
-    if (changes.empty() || !done.insert(row->container).second) continue;
+    if (changes.empty()) continue;
+    if (row->injected) {  // A patch would add a container that has no image.
+      notes += comment(fmt::format("{}: set {} where it is injected", row->container,
+                                   to_string(Json(std::move(changes)))));
+      continue;
+    }
     array_at(pod_spec, row->sidecar ? "initContainers" : "containers")
         .push_back(JsonObject{{"name", row->container}, {"resources", std::move(changes)}});
     if (row->confidence == Confidence::low) {
       notes += comment(row->container + ": low confidence, from less than a day of use");
     }
   }
-  if (pod_spec.empty()) return {};
-
   const std::string name = fmt::format("{}/{} in {}", owner.kind, owner.name, owner.ns);
+  if (pod_spec.empty()) return notes.empty() ? "" : comment(name) + notes;
+
   const Strings path = path_to_pod_spec(first);
   if (path.empty()) {
     // As a comment, so that the whole output is still a valid patch.

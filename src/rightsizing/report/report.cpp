@@ -81,6 +81,12 @@ Row row_of(const Specimen& specimen, const History* history, const Report& repor
   return row;
 }
 
+bool is_injected(const Specimen& specimen, const Owners& owners) {
+  const Owner* owner = specimen.member->owner ? owners.find(*specimen.member->owner) : nullptr;
+  return owner != nullptr && !owner->containers.empty() &&
+         std::ranges::count(owner->containers, specimen.container->name) == 0;
+}
+
 /// A tiny container with a tiny request is not at risk merely because advice has a floor.
 bool suffices(Resource resource, const Figures& figures, Amount request) {
   return figures.advice == least_advice[resource] && request > 0 && figures.peak <= request / 2;
@@ -162,6 +168,7 @@ void Report::add(const Census& census, const Ledger& ledger) {
       for (const auto& [name, specimen] : containers_of(part)) {
         Row row = row_of(specimen, find_history(ledger, subject, name), *this);
         row.group = group;
+        row.injected = is_injected(specimen, census.owners);
         for (const Member* member : part) count_pod(*member->pod, row);
         rows.push_back(std::move(row));
       }

@@ -44,7 +44,8 @@ struct Row {
   std::string managed_by;  // The topmost owner as Kind/name, if that is another.
   std::string container;
   bool sidecar = false;
-  std::string group;  // The total that it counts in.
+  bool injected = false;  // Its pods have it, and their template does not.
+  std::string group;      // The total that it counts in.
   int pods = 0;
   PerResource<Figures> figures;
   Balances balances;

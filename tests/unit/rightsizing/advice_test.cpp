@@ -241,6 +241,24 @@ TEST(Checkpoint, ABadOneIsRefused) {
   EXPECT_THAT(error_of(read_checkpoint(checkpoint("v3", "37", -1.5))), HasSubstr("negative"));
 }
 
+TEST(History, ASmallKillLeavesWhatALargeOneTaught) {
+  History history;
+  history.record(OomKill{noon - 48h, 4 * gibibyte}, 1, 0);
+  history.record(OomKill{noon, 200 * mebibyte}, 2, 0);
+  EXPECT_GT(must(advise(history, {.now = noon}).memory).target, 4 * gibibyte);
+}
+
+TEST(Ledger, KeepsACustomOwnerForTenTimesAsLongAsItLived) {
+  const Subject cluster{"shop", "StrimziPodSet", "kafka", "core.strimzi.io"};
+  Ledger ledger;
+  ledger[{"shop", "TaskRun", "build-1", "tekton.dev"}]["app"] = steady(10min, usage_of(1, 1));
+  ledger[cluster]["app"] = steady(48h, usage_of(1, 1));
+  forget_departed(ledger, {}, noon + 3h);
+  EXPECT_THAT(ledger, ElementsAre(testing::Key(cluster)));
+  forget_departed(ledger, {}, noon + 11 * 24h);
+  EXPECT_THAT(ledger, IsEmpty());
+}
+
 TEST(Ledger, ForgetsWhatHasLeftUnlessAVpaWantsIt) {
   const Subject job{"shop", "Job", "once"};
   const Subject nightly{"shop", "CronJob", "nightly"};

@@ -247,6 +247,31 @@ TEST(Hpa, AtItsMinimumTheRequestFallsOnceAndStays) {
   }
 }
 
+TEST(Hpa, AKeptRequestStaysWhileThePodsAreAway) {
+  World world = settled("resources: {requests: {cpu: 1}}", usage_of(700, 100));
+  world.scene.hpas = {std::make_shared<const Hpa>("web", World::reference(web),
+                                                  std::vector<Hpa::Aim>{{Resource::cpu, "", 0.7}})};
+  world.vpa("web", web);
+  world.pass();
+  world.remove_pod("web-0");
+  world.pass();
+  EXPECT_EQ(world.target("web").cpu, 1000);
+}
+
+TEST(Pass, ALonePodThatStillRunsOutlastsAGapInTheSamples) {
+  World world;
+  world.pod("etcd", "");
+  world.use("etcd", usage_of(100, 100));
+  world.pass();
+  world.usages.clear();
+  world.now += 3h;
+  forget_departed(world.memory.ledger, world.pass().subjects, world.now);
+  EXPECT_EQ(world.memory.ledger.size(), 1U);
+  world.remove_pod("etcd");
+  forget_departed(world.memory.ledger, world.pass().subjects, world.now);
+  EXPECT_THAT(world.memory.ledger, IsEmpty());
+}
+
 TEST(Resize, OtherModesChangeNothing) {
   for (const std::string_view mode : {"Off", "Initial", "Recreate", "Auto"}) {
     World world = settled("resources: {requests: {cpu: 1}}", usage_of(100, 100));
@@ -317,6 +342,33 @@ TEST(Resize, AMemoryLimitIsNotLoweredOnLittleHistory) {
   world.vpa("web", web,
             with_policy("InPlace", "{containerName: app, maxAllowed: {memory: 512Mi}}"));
   EXPECT_THAT(resized(world), HasSubstr("memory limit from 1024Mi to 512Mi"));
+}
+
+TEST(Resize, ACpuLimitIsNotLoweredOnLittleHistory) {
+  World world = settled("resources: {requests: {cpu: 2, memory: 32Mi}, limits: {cpu: 2}}",
+                        usage_of(5, 1), 1h);
+  world.vpa("web", web, in_place);
+  EXPECT_EQ(resized(world), "");
+  EXPECT_THAT(world.condition("web", "AdviceApplied"), HasSubstr("the cpu limit of app"));
+}
+
+TEST(Resize, ACpuLimitThatIsReachedDoubles) {
+  World world = settled("resources: {requests: {cpu: 10m, memory: 32Mi}, limits: {cpu: 20m}}",
+                        usage_of(5, 1));
+  world.vpa("web", web, in_place);
+  world.use("web-0", usage_of(18, 1));
+  EXPECT_EQ(resized(world), "");
+  world.use("web-0", usage_of(20, 1));
+  EXPECT_EQ(resized(world), "app cpu request from 10m to 20m, app cpu limit from 20m to 40m");
+}
+
+TEST(Resize, NothingShrinksWhileUseCannotBeRead) {
+  World world = settled("resources: {requests: {cpu: 1, memory: 1Gi}}", usage_of(100, 100));
+  world.vpa("web", web, in_place);
+  world.circumstances.usage_trouble = {{"node-1", "no answer"}};
+  EXPECT_EQ(resized(world), "");
+  world.circumstances.usage_trouble.clear();
+  EXPECT_NE(resized(world), "");
 }
 
 TEST(Resize, AMemoryLimitStaysAboveAPeakFromAnotherTimeOfDay) {

@@ -75,6 +75,31 @@ TEST(Report, PatchesEditWhatGitHolds) {
   EXPECT_THAT(text, AllOf(HasSubstr("# StrimziPodSet/kafka in shop"), HasSubstr("low confidence")));
 }
 
+TEST(Report, APatchCutsNoLimitOnAGlanceAndAddsNoInjectedContainer) {
+  constexpr auto web = "apps/v1 StatefulSet web";
+  World world;
+  world.owners.by_uid[web].containers =
+      containers_in_template(yaml("spec: {template: {spec: {containers: [{name: app}]}}}"));
+  world.pod("web-0", web, R"(spec: {containers: [{name: proxy},
+      {name: app, resources: {requests: {cpu: 2, memory: 4Gi}, limits: {memory: 4Gi}}}]})");
+  for (const auto* container : {"app", "proxy"}) world.use("web-0", usage_of(1, 1), container);
+  world.pass();
+  const std::string text = to_patches(world.report());
+  EXPECT_EQ(View(load_yaml(text).documents.at(0).json)["spec"]["template"]["spec"].json(),
+            yaml("containers: [{name: app, resources: {requests: {cpu: 10m}}}]"));
+  EXPECT_THAT(text, AllOf(HasSubstr("# app: its memory limit is not lowered"),
+                          HasSubstr("where it is injected")));
+}
+
+TEST(Report, MetricsOfOneOwnerDifferByTheirGroup) {
+  World world = shop();
+  world.pod("web-1", "apps/v1 StatefulSet web", "metadata: {labels: {team: search}}");
+  MetricsPage page;
+  write_metrics(world.report({.group_by = "team"}), page);
+  EXPECT_THAT(page.text(),
+              AllOf(HasSubstr(R"(grouped_as="retail")"), HasSubstr(R"(grouped_as="search")")));
+}
+
 TEST(Report, MetricsAreInCoresAndBytes) {
   MetricsPage page;
   write_metrics(shop().report(), page);
@@ -82,7 +107,8 @@ TEST(Report, MetricsAreInCoresAndBytes) {
       page.text(),
       HasSubstr(
           R"(davit_sizing_waste{owner_namespace="shop",owner_group="apps",owner_kind="StatefulSet",)"
-          R"(owner_name="web",owner_container="app",resource="cpu",confidence="low"} 1.98)"));
+          R"(owner_name="web",owner_container="app",grouped_as="shop",)"
+          R"(resource="cpu",confidence="low"} 1.98)"));
   EXPECT_THAT(page.text(), Not(HasSubstr("unseen")));
 }
 
