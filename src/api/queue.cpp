@@ -26,6 +26,14 @@ JsonObject describe(const queue::Call& call, bool with_body) {
 
 http::Response count_reply(std::int64_t count) { return json_reply(JsonObject{{"count", count}}); }
 
+Task<Result<>> requeue(queue::Queue& queue, queue::Call call) {
+  if (call.headers.find(queue::lost_body_header))
+    co_return fail(Fault::too_large, "its body is lost");
+  call.failure.clear();
+  call.accepted = WallClock::now();
+  co_return co_await queue.submit(call);
+}
+
 enum class Fate : std::uint8_t { retry, drop };
 
 /// Takes the dead letters that the request names off the list.
@@ -35,6 +43,7 @@ Reply clear_dead(Request& request, Fate fate) {
   CO_TRY_LET(depths, co_await read_depths(request));
   queue::Queue& queue = *request.backend.queue;
   std::int64_t cleared = 0;
+  std::int64_t too_large = 0;
   // No more than there are now, as one that is retried may be back before this ends.
   for (std::int64_t left = depths[function].dead, last = 0; left > 0; --left) {
     CO_TRY_LET(letter, co_await queue.store().next_dead(function, last));
@@ -43,11 +52,20 @@ Reply clear_dead(Request& request, Fate fate) {
     queue::Call& call = letter->call;
     const bool readable = call.function == function;
     if ((!id.empty() && call.id != id) || (fate == Fate::retry && !readable)) continue;
-    call.failure.clear();
-    call.accepted = WallClock::now();
-    if (fate == Fate::retry) CO_TRY(co_await queue.submit(call));
+    if (fate == Fate::retry) {
+      const auto queued = co_await requeue(queue, std::move(call));
+      if (failed_with(queued, Fault::too_large)) {
+        ++too_large;
+        continue;
+      }
+      CO_TRY(queued);
+    }
     CO_TRY(co_await queue.store().remove_dead(last));
     ++cleared;
+  }
+  if (too_large > 0) {
+    co_return fail(Fault::too_large, "requeued {}, and left {} with a body too large for the store",
+                   cleared, too_large);
   }
   if (cleared == 0 && !id.empty()) {
     co_return fail(Fault::not_found, "{} has no dead letter {}", to_string(function), quote(id));

@@ -77,7 +77,8 @@ void Stamp::write_reply_headers(std::string& out, const http::Head& reply, Durat
   bool timed = false;
   for (const auto [name, value] : reply.headers) {
     if (!http::is_end_to_end(reply, name) || is_stamped(name) ||
-        equals_ignoring_case(name, "X-Served-By")) {
+        equals_ignoring_case(name, "X-Served-By") ||
+        equals_ignoring_case(name, http::unsent_header)) {
       continue;
     }
     timed = timed || equals_ignoring_case(name, "X-Duration-Seconds");
@@ -95,7 +96,10 @@ http::Response Stamp::refusal(int status, std::string_view message) const {
   response.headers.add("X-Start-Time", arrival());
   response.headers.add("X-Served-By", served_by());
   response.headers.add(http::internal_error_header, "proxy");
-  if (status == 429) response.headers.add("Retry-After", "1");
+  if (status == 429) {
+    response.headers.add("Retry-After", "1");
+    response.headers.add(http::unsent_header, "true");
+  }
   return response;
 }
 

@@ -1,6 +1,7 @@
 #include "loops/brokers.hpp"
 
 #include "dsl/endpoint.hpp"
+#include "net/http/token.hpp"
 #include "routes/endpoints/http_headers.hpp"
 #include "routes/endpoints/kafka.hpp"
 #include "routes/endpoints/mqtt.hpp"
@@ -15,7 +16,7 @@ std::string durable_name(const Subscription& subscription) {
                      stable_hash(subscription.topic));
 }
 
-bool is_token(std::string_view text) {
+bool is_kafka_topic(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) {
     return is_alphanumeric(c) || c == '-' || c == '_' || c == '.';
   });
@@ -23,7 +24,7 @@ bool is_token(std::string_view text) {
 
 Result<std::unique_ptr<routes::Source>> open_kafka(const Brokers& brokers,
                                                    const Subscription& subscription) {
-  if (!is_token(subscription.topic)) {
+  if (!is_kafka_topic(subscription.topic)) {
     return fail(Fault::invalid, "{} is not a Kafka topic", quote(subscription.topic));
   }
   const dsl::Uri uri{"kafka",
@@ -101,7 +102,7 @@ Envelope envelope_of(const Subscription& subscription, const routes::Message& me
     const bool fits =
         envelope.headers.lines().size() + name.size() + text.size() < most_header_bytes &&
         envelope.headers.size() < most_headers;
-    if (fits && !value.is_null() && is_token(name) && !envelope.headers.find(name)) {
+    if (fits && !value.is_null() && http::is_token(name) && !envelope.headers.find(name)) {
       envelope.headers.add(name, text);
     }
   };

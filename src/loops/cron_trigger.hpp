@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/trouble.hpp"
 #include "queue/queue.hpp"
 
 namespace davit::loops {
@@ -8,6 +9,6 @@ namespace davit::loops {
 /// schedule has got and takes each tick once, so the next leader neither repeats nor misses one.
 /// Ticks before `since` are not owed, whatever the store says.
 Task<> follow_schedule(queue::Queue& queue, Key function, Events events, Timestamp since,
-                       routes::Stopping& stopping);
+                       routes::Stopping& stopping, Trouble& trouble);
 
 }  // namespace davit::loops

@@ -47,21 +47,23 @@ void Triggers::follow_catalog(Timestamp since) {
 
 void Triggers::start(const Subscription& subscription, const Events& events, Timestamp since,
                      Trigger& trigger) {
+  const auto refuse = [&](std::string_view why) {
+    trigger.trouble = Trouble(std::string(why));
+    log::warn("{}: its trigger {} cannot run: {}", to_string(subscription.function),
+              quote(subscription.topic), why);
+  };
   if (queue_ == nullptr) {
-    trigger.trouble = Trouble(std::string(queue::no_queue));
+    refuse(queue::no_queue);
   } else if (subscription.broker == "cron") {
-    trigger.job.start(
-        follow_schedule(*queue_, subscription.function, events, since, trigger.stopping));
+    trigger.job.start(follow_schedule(*queue_, subscription.function, events, since,
+                                      trigger.stopping, trigger.trouble));
   } else if (auto source = brokers_.open(subscription)) {
     trigger.source = std::move(*source);
     trigger.job.start(trigger.source->run(
         std::bind_front(&Triggers::deliver, this, &subscription, &trigger), trigger.stopping));
   } else {
-    trigger.trouble = Trouble(source.error().message);
+    refuse(source.error().message);
   }
-  if (!trigger.trouble) return;
-  log::warn("{}: its trigger {} cannot run: {}", to_string(subscription.function),
-            quote(subscription.topic), trigger.trouble.text());
 }
 
 Task<routes::Outcome<>> Triggers::deliver(const Subscription* subscription, Trigger* trigger,

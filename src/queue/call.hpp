@@ -17,6 +17,9 @@ struct Call {
   std::string failure;  // Why it is a dead letter.
 };
 
+/// Marks a dead letter whose body was too large to keep, and which so cannot be retried.
+constexpr std::string_view lost_body_header = "X-Davit-Body-Lost";
+
 /// A version 7 UUID. It cannot be guessed, which guards cancelling, and it sorts by time, which
 /// keeps an index of ids cheap to write.
 std::string new_call_id(Timestamp now);

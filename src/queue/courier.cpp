@@ -14,9 +14,9 @@ constexpr Duration callback_timeout = 30s;
 constexpr int callback_tries = 5;
 
 bool is_davits(std::string_view name) {
-  return is_one_of(lowercase(name),
-                   {"host", "x-call-id", "x-function-name", "x-function-status",
-                    "x-duration-seconds", "x-retry", "x-retry-max", "x-davit-callback"});
+  return is_one_of(lowercase(name), {"host", "x-call-id", "x-function-name", "x-function-status",
+                                     "x-duration-seconds", "x-retry", "x-retry-max",
+                                     "x-davit-callback", "x-davit-body-lost"});
 }
 
 Task<Result<>> secure(http::Connection& connection, const http::Url& server,

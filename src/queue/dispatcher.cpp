@@ -77,6 +77,7 @@ int Dispatcher::room_in(const Key& function, Lane& lane) const {
     if (live->traffic.max_inflight > 0) capacity = live->traffic.max_inflight;
     capacity *= std::max(live->available(), 1);
   }
+  if (lane.replies.is_spent()) return 0;
   const auto places = static_cast<int>(std::min(capacity, most_at_once));
   int room = std::min(places - lane.calling,
                       places + most_finishing - static_cast<int>(lane.calls.running()));
@@ -116,6 +117,7 @@ Task<> Dispatcher::see_through(Lease lease, Lane& lane) {
   co_await first_of(work_on(lease, lane, verdict), hold(lease));
   for (Backoff backoff(100ms, 2s);; co_await sleep_for(backoff.next())) {
     if (co_await settle(lease, verdict) || draining_) break;
+    std::ignore = co_await store_.renew(lease);  // Or a full store would have it run again.
   }
 }
 
@@ -127,8 +129,10 @@ Task<> Dispatcher::work_on(Lease& lease, Lane& lane, Verdict& verdict) {
       --lane.calling;
       freed_.notify_all();
     });
-    attempt = co_await courier_.invoke(lease.call, lease.attempt);
+    attempt = co_await invoke(lease.call, lease.attempt);
   }
+  Budget::Share held(lane.replies);
+  held.grow(attempt.reply.body.size());
   const Events events = lane.events;
   Verdict reached = conclude(lease.call, events, attempt);
   if (reached.kind != Verdict::Kind::again && !lease.call.callback.empty()) {
@@ -144,6 +148,15 @@ Task<> Dispatcher::work_on(Lease& lease, Lane& lane, Verdict& verdict) {
     }
   }
   verdict = reached;
+}
+
+/// Other gateways and direct callers share the function's places. To find none is no attempt.
+Task<Attempt> Dispatcher::invoke(const Call& call, int number) {
+  while (true) {
+    Attempt attempt = co_await courier_.invoke(call, number);
+    if (!found_no_place(attempt.reply) || draining_) co_return attempt;
+    co_await sleep_for(poll_interval);
+  }
 }
 
 Verdict Dispatcher::conclude(Call& call, const Events& events, const Attempt& attempt) {
@@ -186,15 +199,18 @@ void Dispatcher::abort(const std::string& id) {
 }
 
 Task<Result<>> Dispatcher::run_in_order(Call call, routes::Stopping& stopping) {
-  const Events events = events_of(call.function);
-  ++totals_[events.queue].submitted;
+  ++totals_[events_of(call.function).queue].submitted;
+  Events events;
   for (int number = 1;; ++number) {
-    const Verdict verdict = conclude(call, events, co_await courier_.invoke(call, number));
+    const Attempt attempt = co_await invoke(call, number);
+    if (const Catalog::Entry live = catalog_.find(call.function)) events = live->traffic.events;
+    const Verdict verdict = conclude(call, events, attempt);
     if (verdict.kind == Verdict::Kind::done) co_return {};
     if (verdict.kind == Verdict::Kind::dead) {
       auto kept = co_await store_.add_dead(call);
       if (!failed_with(kept, Fault::too_large)) co_return kept;
       call.failure += fmt::format("; its body of {} bytes was too large to keep", call.body.size());
+      call.headers.add(lost_body_header, "1");
       call.body.clear();
       co_return co_await store_.add_dead(call);
     }

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "base/budget.hpp"
 #include "base/metrics.hpp"
 #include "queue/courier.hpp"
 #include "queue/retry.hpp"
@@ -42,6 +43,7 @@ class Dispatcher {
     Events events;    // The last that were known, as the function may be away.
     int calling = 0;  // With the places that are kept while the store is asked.
     bool noticed = false;
+    Budget replies{std::size_t{64} << 20U};  // Those that wait for their callbacks.
     Jobs calls;  // Also those that are past the function, and wait for a callback or the store.
     Job feeder;
   };
@@ -58,6 +60,7 @@ class Dispatcher {
   int room_in(const Key& function, Lane& lane) const;
   Task<> see_through(Lease lease, Lane& lane);
   Task<> work_on(Lease& lease, Lane& lane, Verdict& verdict);
+  Task<Attempt> invoke(const Call& call, int number);
   Task<> hold(const Lease& lease);
   Task<Result<>> settle(const Lease& lease, Verdict& verdict);
   Verdict conclude(Call& call, const Events& events, const Attempt& attempt);

@@ -36,6 +36,7 @@ constexpr std::size_t headroom = 2048;
 struct Stored {
   std::int64_t sequence = 0;
   std::string body;
+  Timestamp time;
 };
 
 class JetStreamStore final : public Store {
@@ -78,7 +79,7 @@ class JetStreamStore final : public Store {
 
   Task<Result<>> renew(const Lease& lease) override {
     CO_TRY(co_await jetstream::renew(client_, lease.receipt));
-    co_return co_await check_wanted(lease.call);
+    co_return co_await check_wanted(lease.call.id, lease.receipt);
   }
 
   Task<Result<>> postpone(const Lease& lease, Duration wait) override {
@@ -91,7 +92,7 @@ class JetStreamStore final : public Store {
 
   // A stream cannot be searched by id, so the call is dropped when its turn comes.
   Task<Result<>> cancel(std::string id) override {
-    return write_time(cancelled.hashed_subject(id), WallClock::now());
+    return publish(cancelled.hashed_subject(id), "");
   }
 
   Task<Result<Depths>> depths() override {
@@ -134,11 +135,13 @@ class JetStreamStore final : public Store {
   }
 
   Task<Result<std::optional<Timestamp>>> last_tick(std::string schedule) override {
-    return read_time(ticks, ticks.hashed_subject(schedule));
+    CO_TRY_LET(last, co_await get(ticks, {{"last_by_subj", ticks.hashed_subject(schedule)}}));
+    if (!last) co_return std::nullopt;
+    co_return Timestamp(1ns * parse_integer(last->body).value_or(0));
   }
 
   Task<Result<>> set_last_tick(std::string schedule, Timestamp tick) override {
-    return write_time(ticks.hashed_subject(schedule), tick);
+    return publish(ticks.hashed_subject(schedule), std::to_string(tick.time_since_epoch() / 1ns));
   }
 
  private:
@@ -147,7 +150,7 @@ class JetStreamStore final : public Store {
     auto found = decode(message.body);
     if (!found) {  // During an upgrade, another gateway may be able to read it.
       log::warn("{}: {}", message.subject, found.error().message);
-    } else if (const auto wanted = co_await check_wanted(*found)) {
+    } else if (const auto wanted = co_await check_wanted(found->id, message.reply)) {
       leases.push_back(
           {std::move(*found), jetstream::Delivery::of(message.reply).count, message.reply});
     } else if (wanted.error().fault == Fault::gone) {
@@ -155,10 +158,12 @@ class JetStreamStore final : public Store {
     }
   }
 
-  Task<Result<>> check_wanted(const Call& held) {
-    CO_TRY_LET(time, co_await read_time(cancelled, cancelled.hashed_subject(held.id)));
-    // A caller may use the id again.
-    if (time >= held.accepted) co_return fail(Fault::gone, "the call was cancelled");
+  Task<Result<>> check_wanted(const std::string& id, const std::string& receipt) {
+    CO_TRY_LET(last, co_await get(cancelled, {{"last_by_subj", cancelled.hashed_subject(id)}}));
+    // A caller may use the id again. Both times are NATS's, as gateways' clocks may differ.
+    if (last && last->time >= Timestamp(1ns * jetstream::Delivery::of(receipt).stored_at)) {
+      co_return fail(Fault::gone, "the call was cancelled");
+    }
     co_return {};
   }
 
@@ -222,17 +227,8 @@ class JetStreamStore final : public Store {
     if (failed_with(reply, Fault::not_found)) co_return std::nullopt;
     if (!reply) co_return std::unexpected(reply.error());
     const View message = View(*reply)["message"];
-    co_return Stored{message["seq"].integer(), from_base64(message["data"].text()).value_or("")};
-  }
-
-  Task<Result<>> write_time(std::string subject, Timestamp time) {
-    return publish(std::move(subject), std::to_string(time.time_since_epoch() / 1ns));
-  }
-
-  Task<Result<std::optional<Timestamp>>> read_time(Stream stream, std::string subject) {
-    CO_TRY_LET(last, co_await get(stream, {{"last_by_subj", subject}}));
-    if (!last) co_return std::nullopt;
-    co_return Timestamp(1ns * parse_integer(last->body).value_or(0));
+    co_return Stored{message["seq"].integer(), from_base64(message["data"].text()).value_or(""),
+                     parse_timestamp(message["time"].text()).value_or(Timestamp())};
   }
 
   routes::NatsClient& client_;

@@ -35,6 +35,10 @@ Duration backoff(const Retry& retry, int attempt, double chance) {
 
 }  // namespace
 
+bool found_no_place(const http::Response& reply) {
+  return reply.status == 429 && reply.headers.find(http::unsent_header);
+}
+
 Verdict judge(const Retry& retry, int attempt, const http::Response& reply, Timestamp now,
               double chance) {
   const bool listed = std::ranges::count(retry.codes, reply.status) > 0;

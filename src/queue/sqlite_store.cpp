@@ -44,6 +44,8 @@ Result<> change(Sql& sql, const char* statement, std::initializer_list<Sql::Valu
 
 Result<> prepare(Sql& sql) {
   if (sql.format() < 1) TRY(sql.run_script(format_1));
+  // Finds a function's oldest call. A file reads the same with it or without.
+  TRY(sql.run_script("CREATE INDEX IF NOT EXISTS calls_by_function ON calls (function)"));
   return sql.run_script(
       "UPDATE calls SET due = 0 WHERE function IN (SELECT function FROM depths) AND due IS NULL");
 }
@@ -135,7 +137,7 @@ class SqliteStore final : public Store {
 
   Task<Result<std::int64_t>> purge(Key function) override {
     return database_.commit([name = to_string(function)](Sql& sql) -> Result<std::int64_t> {
-      TRY(sql.run("DELETE FROM calls WHERE function = ?", {name}));
+      TRY(sql.run("DELETE FROM calls WHERE function = ? AND due IS NOT NULL", {name}));
       return sql.changes();
     });
   }

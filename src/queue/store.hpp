@@ -40,7 +40,7 @@ class Store {
   virtual Task<Result<Depths>> depths() = 0;
   /// When the first of a function's calls was accepted, if it has any.
   virtual Task<Result<std::optional<Timestamp>>> oldest(Key function) = 0;
-  /// Drops a function's calls, and tells how many.
+  /// Drops a function's waiting calls, and tells how many. Those that run are not broken off.
   virtual Task<Result<std::int64_t>> purge(Key function) = 0;
 
   virtual Task<Result<>> add_dead(const Call& call) = 0;

@@ -71,7 +71,7 @@ def test_each_tick_fires_once_across_a_change_of_leader(charts_nats, gateway):
 
     def ticks():
         letters = gateway.api("GET", "queue/dead", name="work").json()
-        return [letter["id"] for letter in letters]
+        return [letter["accepted"].rpartition(":")[0] for letter in letters]  # The minute.
 
     eventually(ticks, 70)
     writes = writes_by_davit()

@@ -47,6 +47,12 @@ def up_on_store(nats, start_up):
     return lambda *more: start_up(*flags, *more)
 
 
+def start_beside(server, folder, *flags):
+    """Another `davit up`, which the caller must stop."""
+    folder.mkdir()
+    return type(server)(folder, server.gateway.template["envProcess"], *flags)
+
+
 def retry(**settings):
     settings = {"min_wait": "10ms"} | settings
     return {f"com.openfaas.retry.{name}": str(value) for name, value in settings.items()}

@@ -17,7 +17,7 @@ from brokers import Nats
 from command_line import CommandLine
 from gateway_client import Gateway, scale_labels
 from ports import free_ports, listens
-from queue_support import dead_letters, deploy, depths, metrics, retry, submit
+from queue_support import dead_letters, deploy, depths, metrics, retry, start_beside, submit
 from waiting import becomes, eventually, stays
 
 
@@ -166,6 +166,67 @@ def test_calls_run_in_parallel_up_to_their_limits_and_hold_up_no_others(up_on_st
     assert (len(slow.heard), len(narrow.heard)) == (10, 20)
 
 
+def test_a_call_that_finds_no_place_spends_no_attempt(start_up, listen):
+    gateway, function = start_up("--max-wait", "200ms").gateway, listen()
+    function.hold()
+    deploy(gateway, "work", function, retry(attempts=1), env={"max_inflight": "1"})
+    with ThreadPoolExecutor() as pool:
+        try:
+            direct = pool.submit(gateway.request, "POST", "/function/work", "direct")
+            function.wait_for(1)
+            submit(gateway, "work", "queued")
+            stays(lambda: depths(gateway), {"work": (1, 0)}, 1.5)
+        finally:
+            function.gate.set()
+    becomes(lambda: depths(gateway), {})
+    assert (direct.result().status, function.bodies()) == (200, ["direct", "queued"])
+
+
+def test_a_purge_leaves_a_running_call_to_finish(up_on_store, listen):
+    server, function, callback = up_on_store("--queue-parallelism", 1), listen(), listen()
+    function.hold()
+    deploy(server.gateway, "work", function)
+    for body in "ab":
+        submit(server.gateway, "work", body, {"X-Callback-Url": callback.url})
+    function.wait_for(1)
+    labels = '{function_name="work.openfaas-fn",queue_name="faas-request"}'
+    becomes(lambda: metrics(server)["queue_worker_pending_messages" + labels], 2)
+    server.gateway.api("POST", "queue/purge", {"functionName": "work", "waiting": True})
+    stays(lambda: metrics(server)["queue_worker_function_invocation_inflight" + labels], 1, 2.5)
+    function.gate.set()
+    assert callback.wait_for(1).headers["X-Function-Status"] == "200"
+    becomes(lambda: depths(server.gateway), {})
+    assert function.bodies() == ["a"]
+
+
+def test_a_call_that_runs_on_another_gateway_is_cancelled(run_broker, start_up, listen, tmp_path):
+    nats, function = run_broker(Nats), listen()
+    first = start_up(*nats.flags)
+    function.hold()
+    deploy(first.gateway, "work", function)
+    call = submit(first.gateway, "work")
+    function.wait_for(1)
+    second = start_beside(first, tmp_path / "second", *nats.flags)
+    try:
+        assert second.gateway.request("DELETE", f"/async-function/{call}").status == 202
+        becomes(lambda: depths(first.gateway), {}, 10)
+    finally:
+        second.stop()
+
+
+def test_replies_that_wait_for_a_callback_are_bounded(gateway, listen):
+    function, callback = listen(), listen()
+    function.answer = lambda _: (200, {}, bytes(15 << 20))
+    callback.hold()
+    deploy(gateway, "work", function, env={"max_inflight": "1"})
+    for _ in range(10):
+        submit(gateway, "work", "", {"X-Callback-Url": callback.url})
+    callback.wait_for(5)
+    stays(lambda: len(function.heard), 5, 1)
+    callback.gate.set()
+    callback.wait_for(10)
+
+
 def test_scale_type_queue_follows_the_backlog_from_zero(up_on_store, listen):
     gateway, function = up_on_store("--queue-parallelism", 1).gateway, listen()
     function.hold()
@@ -265,6 +326,19 @@ def test_a_full_disk_is_a_503_and_loses_nothing(start_up, listen):
     assert {reply.status for reply in replies} == {202, 503}
     assert "cannot queue the call: SQLite" in replies[-1].text
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (-1, -1))
+    function.gate.set()
+    becomes(lambda: depths(gateway), {})
+    accepted = [n for n, reply in enumerate(replies) if reply.status == 202]
+    assert sorted(map(int, function.bodies())) == accepted
+
+
+def test_a_full_jetstream_is_a_503_and_loses_nothing(run_broker, start_up, listen):
+    nats, function = run_broker(Nats, limits="max_file_store: 1MB"), listen()
+    gateway = start_up(*nats.flags).gateway
+    function.hold()
+    deploy(gateway, "work", function)
+    replies = [gateway.request("POST", "/async-function/work", f"{n:100000}") for n in range(20)]
+    assert {reply.status for reply in replies} == {202, 503}
     function.gate.set()
     becomes(lambda: depths(gateway), {})
     accepted = [n for n, reply in enumerate(replies) if reply.status == 202]

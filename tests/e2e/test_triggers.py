@@ -4,12 +4,13 @@ import sqlite3
 import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import kafka
 import pytest
 from brokers import Mosquitto, Nats
-from queue_support import dead_letters, deploy, depths, retry, triggers_up
+from queue_support import dead_letters, deploy, depths, retry, start_beside, triggers_up
 from waiting import becomes, eventually, stays
 
 METRICS = ["--metrics-listen", "127.0.0.1:0"]
@@ -44,6 +45,7 @@ def test_ticks_that_were_missed_fire_once_in_their_time_zone(start_up, listen, t
         function.wait_for(1)
         stays(lambda: len(function.heard), 1, 1)
     assert datetime.fromisoformat(function.heard[0].headers["X-Scheduled-Time"]) == tick
+    assert UUID(function.heard[0].headers["X-Call-Id"]).version == 7  # So nobody can cancel it.
 
 
 def test_a_schedule_that_comes_back_is_owed_nothing(start_up, listen, tmp_path):
@@ -56,6 +58,17 @@ def test_a_schedule_that_comes_back_is_owed_nothing(start_up, listen, tmp_path):
     assert forget_ticks(tmp_path) == 1
     deploy(start_up().gateway, "work", function, schedule)
     stays(lambda: function.heard, [], 1)
+
+
+def test_a_schedule_is_down_while_its_store_is_away(run_broker, start_up, listen):
+    nats = run_broker(Nats)
+    server = start_up(*METRICS, *nats.flags)
+    nats.stop()
+    deploy(server.gateway, "work", listen(), {"topic": "cron-function", "schedule": "0 0 1 1 *"})
+    server.says("its schedule is held up")
+    assert triggers_up(server) == [0]
+    nats.start()
+    becomes(lambda: triggers_up(server), [1])
 
 
 def test_a_topic_with_no_broker_is_told_of(start_up, listen):
@@ -81,9 +94,7 @@ def test_each_tick_fires_once_with_several_gateways(run_broker, start_up, listen
     first = start_up(*nats.flags)
     schedule = {"topic": "cron-function", "schedule": "* * * * *"}
     deploy(first.gateway, "work", function, schedule)
-    (tmp_path / "second").mkdir()
-    template = first.gateway.template
-    second = type(first)(tmp_path / "second", template["envProcess"], *nats.flags)
+    second = start_beside(first, tmp_path / "second", *nats.flags)
     try:
         deploy(second.gateway, "work", function, schedule)
         function.wait_for(1, 70)
@@ -136,6 +147,49 @@ def test_an_mqtt_message_is_acknowledged_only_once_it_is_stored(run_broker, star
     function.gate.set()
     start_up(*broker.flags)
     becomes(lambda: set(function.bodies()), set(numbers(0, 5)))
+
+
+@pytest.fixture
+def large_messages(run_broker, start_up, listen):
+    """An MQTT trigger, on a store that takes no more than 64 KiB."""
+    nats, broker = run_broker(Nats, settings="max_payload: 65536"), run_broker(Mosquitto)
+    server, function = start_up(*METRICS, *nats.flags, *broker.flags), listen()
+    annotations = {"topic": "mqtt:orders"} | retry(attempts=1)
+    deploy(server.gateway, "work", function, annotations, env={"exec_timeout": "2m"})
+    becomes(lambda: triggers_up(server), [1])
+    return broker, server.gateway, function
+
+
+def test_a_dead_letter_that_lost_its_body_is_not_retried(large_messages):
+    broker, gateway, function = large_messages
+    function.answer = lambda _: (500, {}, b"")
+    broker.publish("orders", "x" * 70_000, "x" * 64_000, "small")
+    becomes(lambda: depths(gateway), {"work": (0, 3)})
+    function.answer = lambda _: (200, {}, b"")
+    reply = gateway.api("POST", "queue/retry", {"functionName": "work"})
+    assert (reply.status, "requeued 1, and left 2" in reply.text) == (413, True)
+    becomes(lambda: depths(gateway), {"work": (0, 2)})
+    assert function.bodies()[3:] == ["small"]
+
+
+@pytest.mark.slow
+def test_an_mqtt_message_that_outlasts_the_keep_alive_is_handled_once(large_messages):
+    broker, _, function = large_messages
+    function.hold()
+    broker.publish("orders", "x" * 70_000, "next")
+    eventually(lambda: "exceeded timeout" in (broker.folder / "log").read_text(), 60)
+    function.gate.set()
+    assert function.wait_for(2).body == b"next"
+
+
+def test_the_name_that_a_broker_keeps_a_place_under_never_changes(run_broker, start_up, listen):
+    nats = run_broker(Nats)
+    nats.create_stream("ORDERS", "orders")
+    server = start_up(*METRICS, *nats.flags)
+    deploy(server.gateway, "work", listen(), {"topic": "orders"})
+    becomes(lambda: triggers_up(server), [1])
+    consumers = nats.request("$JS.API.CONSUMER.NAMES.ORDERS", "")["consumers"]
+    assert consumers == ["davit_openfaas-fn_work_00125d9250be8b4c"]
 
 
 def test_a_work_queue_is_read_and_a_wildcard_over_two_streams_refused(run_broker, start_up, listen):

@@ -63,11 +63,10 @@ class Broker:
 
 
 class Nats(Broker):
-    def __init__(self, folder, secure=False, settings=""):
+    def __init__(self, folder, secure=False, settings="", limits=""):
         super().__init__(folder, "nats", ["nats", "tls"], secure)
-        settings += (
-            f'\nlisten: "127.0.0.1:{self.port}"\njetstream {{ store_dir: "{self.folder}" }}\n'
-        )
+        settings += f'\nlisten: "127.0.0.1:{self.port}"\n'
+        settings += f'jetstream {{ store_dir: "{self.folder}"\n{limits} }}\n'
         if secure:
             settings += f'authorization {{ user: {USER}, password: "{PASSWORD}" }}\n'
             settings += f'tls {{ cert_file: "{self.certificate}", key_file: "{self.key}" }}\n'
@@ -116,8 +115,11 @@ def _text(text):
 
 
 def _packet(kind, payload):
-    assert len(payload) < 128
-    return bytes([kind, len(payload)]) + payload
+    length, left = b"", len(payload)
+    while left > 127:
+        length += bytes([left & 127 | 128])
+        left >>= 7
+    return bytes([kind, *length, left]) + payload
 
 
 class Mosquitto(Broker):

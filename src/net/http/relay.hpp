@@ -7,7 +7,8 @@ namespace davit::http {
 constexpr int status_caller_left = 499;  // As nginx logs it.
 /// On an error that the gateway or the watchdog has made, and not the handler.
 constexpr std::string_view internal_error_header = "X-OpenFaaS-Internal";
-/// On a watchdog's error, says that the handler has had none of the call.
+/// On a watchdog's error or the gateway's 429, says that the handler has had none of the call.
+/// Neither passes it on from a handler.
 constexpr std::string_view unsent_header = "X-Davit-Unsent";
 
 /// Carries one request to a server and its reply back, both at once and through bounded buffers.

@@ -17,13 +17,21 @@ Result<> check(int status) {
   return fail(Fault::unavailable, "no connection to the broker: {}", mosquitto_strerror(status));
 }
 
+struct Arrival {
+  int packet_id;
+  std::string topic;
+  std::string body;
+
+  bool operator==(const Arrival&) const = default;
+};
+
 /// One connection, and what libmosquitto's callbacks have told of it.
 struct Session {
   std::shared_ptr<mosquitto> client;
   std::string filter;
   Result<> health;
   bool subscribed = false;
-  std::vector<Exchange> unhandled;
+  std::vector<Arrival> unhandled;
 
   static void on_connect(mosquitto* client, void* self, int refusal) {
     Session& session = *static_cast<Session*>(self);
@@ -43,9 +51,8 @@ struct Session {
   static void on_message(mosquitto*, void* self, const mosquitto_message* message) {
     if (message->retain) return;  // An old one, which comes again with every connection.
     const auto* bytes = static_cast<const char*>(message->payload);
-    Exchange& exchange = static_cast<Session*>(self)->unhandled.emplace_back();
-    exchange.body = {std::string_view(bytes, message->payloadlen), Value::Form::bytes};
-    exchange.headers.set("CamelMqttTopic", static_cast<const char*>(message->topic));
+    static_cast<Session*>(self)->unhandled.push_back(
+        {message->mid, message->topic, {bytes, bytes + message->payloadlen}});
   }
 
   /// Blocks.
@@ -106,15 +113,35 @@ class MqttSource final : public ReconnectingSource {
       CO_TRY(session->health);
       CO_TRY(check(status));
       if (std::exchange(session->subscribed, false)) note_subscribed();
-      for (Exchange& exchange : std::exchange(session->unhandled, {})) {
-        while (!co_await handle(exchange)) {
-          if (!co_await stopping.sleep_until(after(retry_pause))) co_return {};
+      for (Arrival& arrival : std::exchange(session->unhandled, {})) {
+        // At QoS 0 there is no id, and nothing comes again.
+        if (std::exchange(unacknowledged_, std::nullopt) == arrival && arrival.packet_id != 0)
+          continue;
+        const Instant began = Clock::now();
+        if (!co_await deliver(arrival, handle, stopping)) co_return {};
+        // No ping can be sent without the acknowledgement, so the broker may have hung up. In a new
+        // session it sends this message first, which must not take as long again.
+        if (Clock::now() - began > 1s * keep_alive_seconds) {
+          unacknowledged_ = std::move(arrival);
+          co_return {};
         }
       }
       CO_TRY(check(mosquitto_loop_misc(client)));
     }
   }
 
+  /// False if it is stopped first.
+  static Task<bool> deliver(const Arrival& arrival, const Handler& handle, Stopping& stopping) {
+    Exchange exchange;
+    exchange.body = {arrival.body, Value::Form::bytes};
+    exchange.headers.set("CamelMqttTopic", arrival.topic);
+    while (!co_await handle(exchange)) {
+      if (!co_await stopping.sleep_until(after(retry_pause))) co_return false;
+    }
+    co_return true;
+  }
+
+  std::optional<Arrival> unacknowledged_;  // It has been handled.
   BrokerAccess access_;
   MqttServer server_;
   std::string filter_;

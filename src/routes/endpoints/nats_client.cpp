@@ -14,6 +14,7 @@ struct NatsInbox::Mailbox {
   std::mutex mutex;
   Loop* loop = &Loop::current();  // Null once the inbox is gone. Only this needs the mutex.
   std::deque<NatsMessage> messages;
+  std::size_t bytes = 0;  // Of their bodies.
   bool overflowed = false;
   Condition arrived;
 };
@@ -26,6 +27,7 @@ using SharedMailbox = std::shared_ptr<NatsInbox::Mailbox>;
 constexpr Duration patience = 5s;
 constexpr Duration check_interval = 100ms;
 constexpr std::size_t most_unread = 10'000;
+constexpr std::size_t most_unread_bytes = std::size_t{64} << 20U;
 
 std::unexpected<Error> failure(natsStatus status) {
   return fail(status == NATS_MAX_PAYLOAD ? Fault::too_large : Fault::unavailable, "NATS: {}",
@@ -94,12 +96,13 @@ void pass_to_loop(natsConnection*, natsSubscription*, natsMsg* message, void* cl
   const std::scoped_lock lock(mailbox->mutex);
   if (mailbox->loop == nullptr) return;
   mailbox->loop->post([mailbox, arrival = std::move(copy)]() mutable {
-    if (mailbox->messages.size() < most_unread) {
+    if (mailbox->messages.size() < most_unread && mailbox->bytes < most_unread_bytes) {
+      mailbox->bytes += arrival.body.size();
       mailbox->messages.push_back(std::move(arrival));
       mailbox->arrived.notify_all();
     } else if (!std::exchange(mailbox->overflowed, true)) {
       log::warn("NATS: dropping messages on {}, as {} are unread", quote(arrival.subject),
-                most_unread);
+                mailbox->messages.size());
     }
   });
 }
@@ -129,8 +132,12 @@ Task<Result<NatsMessage>> NatsInbox::next(Instant deadline) {
   }
   NatsMessage message = std::move(mailbox_->messages.front());
   mailbox_->messages.pop_front();
+  mailbox_->bytes -= message.body.size();
+  if (mailbox_->messages.empty()) mailbox_->overflowed = false;
   co_return message;
 }
+
+std::size_t NatsInbox::unread() const { return mailbox_->messages.size(); }
 
 NatsClient::NatsClient(BrokerAccess access) : access_(std::move(access)) {
   connector_.start(stay_connected());

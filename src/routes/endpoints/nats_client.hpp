@@ -34,6 +34,7 @@ class NatsInbox {
 
   /// Fails with `timeout` at the deadline, and with `unavailable` once the connection is lost.
   Task<Result<NatsMessage>> next(Instant deadline);
+  std::size_t unread() const;
 
  private:
   std::shared_ptr<__natsConnection> connection_;

@@ -55,10 +55,7 @@ class NatsSource final : public ReconnectingSource {
     for (Instant check = after(stream_check_interval); stream.empty() && !stopping.asked();) {
       const auto message = co_await inbox->next(after(250ms));
       if (message) {
-        Exchange exchange = exchange_for(*message);
-        // NATS will not send it again.
-        while (!co_await handle(exchange) && co_await stopping.sleep_until(after(retry_pause))) {
-        }
+        co_await insist(*message, handle, stopping);
       } else if (message.error().fault != Fault::timeout) {
         co_return std::unexpected(message.error());
       }
@@ -67,15 +64,33 @@ class NatsSource final : public ReconnectingSource {
         check = after(stream_check_interval);
       }
     }
+    // The consumer starts at new messages, so it must exist before the last of these is taken.
+    if (!stream.empty()) CO_TRY(co_await make_consumer(stream));
+    for (std::size_t left = inbox->unread(); left > 0; --left) {
+      CO_TRY_LET(message, co_await inbox->next(Clock::now()));
+      co_await insist(message, handle, stopping);
+    }
     co_return {};
   }
 
-  Task<Result<>> read_stream(std::string stream, const Handler& handle, Stopping& stopping) {
+  /// For a message that NATS will not send again.
+  static Task<> insist(const NatsMessage& message, const Handler& handle, Stopping& stopping) {
+    Exchange exchange = exchange_for(message);
+    while (!co_await handle(exchange) && co_await stopping.sleep_until(after(retry_pause))) {
+    }
+  }
+
+  Task<Result<jetstream::Consumer>> make_consumer(std::string stream) {
     CO_TRY_LET(info, co_await jetstream::call(client_, "STREAM.INFO." + stream));
     // A work queue holds only what nobody has handled, and lets no consumer skip that.
     const bool only_new = View(info)["config"]["retention"].text() != "workqueue";
     const jetstream::Consumer consumer{std::move(stream), name_, subject_, only_new};
     CO_TRY(co_await jetstream::create(client_, consumer));
+    co_return consumer;
+  }
+
+  Task<Result<>> read_stream(std::string stream, const Handler& handle, Stopping& stopping) {
+    CO_TRY_LET(consumer, co_await make_consumer(std::move(stream)));
     note_subscribed();
     while (!stopping.asked()) {
       CO_TRY_LET(messages, co_await jetstream::pull(client_, consumer, batch_size));
