@@ -81,6 +81,14 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::string replaced(std::string_view text, std::string_view old, std::string_view replacement) {
+  std::string out;
+  for (Halves halves; !old.empty() && (halves = cut(text, old)).found; text = halves.after) {
+    out.append(halves.before).append(replacement);
+  }
+  return out += text;
+}
+
 Halves cut(std::string_view text, std::string_view separator) {
   const auto at = text.find(separator);
   if (at == std::string_view::npos) return {.before = text};

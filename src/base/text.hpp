@@ -44,6 +44,9 @@ std::string_view trim(std::string_view text);
 Strings split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
+/// With every `old` replaced. Empty text is found nowhere.
+std::string replaced(std::string_view text, std::string_view old, std::string_view replacement);
+
 struct Halves {
   std::string_view before;
   std::string_view after;

@@ -23,8 +23,8 @@ std::optional<int> value_in(const Column& column, std::string_view text) {
   return *number;
 }
 
-/// Bit 0 stands for the column's least value.
-Result<std::bitset<256>> read_column(const Column& column, std::string_view text) {
+/// Bit 0 stands for the column's least value. FRI-MON is a range that wraps around.
+Result<std::bitset<256>> read_column(const Column& column, std::string_view text, bool may_wrap) {
   const int count = column.most - column.least + 1;
   std::bitset<256> values;
   for (const std::string& part : split(text, ',')) {
@@ -43,7 +43,9 @@ Result<std::bitset<256>> read_column(const Column& column, std::string_view text
       return fail(Fault::invalid, "{} is not a {} from {} to {}, a range or a step", quote(part),
                   column.name, column.least, column.most);
     }
-    // A range may wrap around, as in FRI-MON.
+    if (*first > *last && !may_wrap) {
+      return fail(Fault::invalid, "{} wraps around; write it as two ranges", quote(part));
+    }
     for (std::int64_t offset = 0; offset <= (*last - *first + count) % count; offset += step) {
       values.set((*first - column.least + offset) % count);
     }
@@ -74,6 +76,7 @@ Result<TimeZone> time_zone_named(const std::string& name) {
 
 Result<Schedule> Schedule::parse(std::string_view text, Dialect dialect) {
   const bool quartz = dialect == Dialect::quartz;
+  const bool strict = dialect == Dialect::kubernetes;
   Strings fields = split(one_line(without_nickname(trim(text))), ' ');
   if (fields.size() < 5 || fields.size() > (quartz ? 7 : 5)) {
     return fail(Fault::invalid, "{} is not a schedule of {} fields", quote(text),
@@ -88,12 +91,12 @@ Result<Schedule> Schedule::parse(std::string_view text, Dialect dialect) {
       {&Schedule::hours_, {"hour", 0, 23}},
       {&Schedule::days_, {"day", 1, 31}},
       {&Schedule::months_, {"month", 1, 12, "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"}},
-      {&Schedule::weekdays_, {"weekday", quartz ? 1 : 0, 7, "SUNMONTUEWEDTHUFRISAT"}},
+      {&Schedule::weekdays_, {"weekday", quartz ? 1 : 0, strict ? 6 : 7, "SUNMONTUEWEDTHUFRISAT"}},
       {&Schedule::years_, {"year", first_year, last_year}},
   }};
   Schedule schedule;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    TRY_LET(values, read_column(columns.at(i).second, fields[i]));
+    TRY_LET(values, read_column(columns.at(i).second, fields[i], !strict));
     schedule.*columns.at(i).first = values;
   }
   if (schedule.weekdays_[7]) schedule.weekdays_.set(0);

@@ -18,8 +18,9 @@ Result<TimeZone> time_zone_named(const std::string& name);
 class Schedule {
  public:
   enum class Dialect : std::uint8_t {
-    posix,   // Five fields. Sunday is 0 or 7.
-    quartz,  // Also six or seven, with seconds first and the year last. Sunday is 1.
+    posix,       // Five fields. Sunday is 0 or 7.
+    kubernetes,  // The same, but Sunday is only 0, and no range wraps around.
+    quartz,      // Also six or seven, with seconds first and the year last. Sunday is 1.
   };
 
   static Result<Schedule> parse(std::string_view text, Dialect dialect);

@@ -121,11 +121,13 @@ struct Step {
       action;
 };
 
+/// As it was written. What an onException leaves out is the error handler's.
 struct Redelivery {
-  std::int64_t most = 0;  // Below 0, there is no end.
-  Duration delay = 1s;
-  double multiplier = 1;
-  Duration longest_delay = 60s;
+  std::optional<std::int64_t> most;  // Below 0, there is no end.
+  std::optional<Duration> delay;
+  std::optional<Duration> longest_delay;
+  std::optional<bool> grows;
+  std::optional<double> multiplier;
 };
 
 /// What a message is put back to, before it is handed to whatever handles its failure.
@@ -135,7 +137,7 @@ struct OnException {
   Catch clause;
   std::optional<Expression> handled;
   std::optional<Expression> continued;
-  std::optional<Redelivery> redelivery;
+  Redelivery redelivery;
   Original original = Original::nothing;
 };
 

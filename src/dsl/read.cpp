@@ -18,6 +18,15 @@ struct Policy {
   }
 };
 
+/// What only one route may start from. Empty for an endpoint that any number may share.
+std::string claim_of(const Endpoint& from) {
+  if (is_one_of(from.scheme, {"direct", "seda"})) return to_string(from);
+  if (from.scheme != "platform-http") return {};
+  return fmt::format("{} {} {} {} {}", uppercase(from.text("httpMethodRestrict")),
+                     join(split(from.path, '/'), "/"), from.flag("matchOnUriPrefix"),
+                     from.text("consumes"), from.text("produces"));
+}
+
 class ProgramReader {
  public:
   ProgramReader(Program& program, const Surroundings& surroundings)
@@ -102,8 +111,8 @@ class ProgramReader {
     route.id = reader_.text(field["id"]);
     if (route.id.empty()) route.id = fmt::format("route{}", ++unnamed_);
     if (!ids_.insert(route.id).second) field.error("two routes have the id {}", quote(route.id));
-    if (is_one_of(route.from.scheme, {"direct", "seda"}) &&
-        !reader_.is_unresolved(route.from.path) && !inner_.insert(to_string(route.from)).second) {
+    if (const std::string claim = claim_of(route.from);
+        !claim.empty() && !reader_.is_unresolved(claim) && !claims_.insert(claim).second) {
       field.error("two routes start from {}", to_string(route.from));
     }
     const Field named = member(field, "routeConfigurationId");
@@ -130,7 +139,7 @@ class ProgramReader {
   std::vector<Policy> configurations_;
   Policy policy_;
   std::set<std::string> ids_;
-  std::set<std::string> inner_;
+  std::set<std::string> claims_;
   int unnamed_ = 0;
 };
 

@@ -18,13 +18,19 @@ Redelivery read_redelivery(const Reader& reader, const Field& policy) {
                         "useExponentialBackOff", "backOffMultiplier", "asyncDelayedRedelivery",
                         "logStackTrace", "logRetryStackTrace", "logExhaustedMessageHistory",
                         "logRetryAttempted", "retryAttemptedLogLevel"});
-  const Field multiplier = member(policy, "backOffMultiplier");
-  const bool grows = reader.flag(member(policy, "useExponentialBackOff"));
-  return {static_cast<std::int64_t>(
-              std::clamp(reader.number(member(policy, "maximumRedeliveries"), 0), -1.0, 1e9)),
-          reader.duration(member(policy, "redeliveryDelay"), 1s),
-          grows ? std::max(reader.number(multiplier, 2), 1.0) : 1,
-          reader.duration(member(policy, "maximumRedeliveryDelay"), 60s)};
+  const auto given = [&](std::string_view key, auto read) {
+    const Field field = member(policy, key);
+    return field.present() ? std::optional(read(field)) : std::nullopt;
+  };
+  const auto count = [&](const Field& field) {
+    return static_cast<std::int64_t>(std::clamp(reader.number(field, 0), -1.0, 1e9));
+  };
+  const auto length = [&](const Field& field) { return reader.duration(field, 1s); };
+  const auto flag = [&](const Field& field) { return reader.flag(field); };
+  const auto factor = [&](const Field& field) { return std::max(reader.number(field, 2), 1.0); };
+  return {given("maximumRedeliveries", count), given("redeliveryDelay", length),
+          given("maximumRedeliveryDelay", length), given("useExponentialBackOff", flag),
+          given("backOffMultiplier", factor)};
 }
 
 Original read_original(const Reader& reader, const Field& holder) {
@@ -58,10 +64,12 @@ OnException read_on_exception(const Reader& reader, const Field& clause) {
   if (clause["handled"].present() && clause["continued"].present()) {
     clause["continued"].error("cannot be set beside handled");
   }
-  return {read_catch(reader, clause), optional_predicate(reader, clause["handled"]),
-          optional_predicate(reader, clause["continued"]),
-          policy.present() ? std::optional(read_redelivery(reader, policy)) : std::nullopt,
-          read_original(reader, clause)};
+  OnException result{read_catch(reader, clause), optional_predicate(reader, clause["handled"]),
+                     optional_predicate(reader, clause["continued"]),
+                     read_redelivery(reader, policy), read_original(reader, clause)};
+  // In Camel, steps with no policy take the place of the handler's retries.
+  if (!policy.present() && !result.clause.steps.empty()) result.redelivery.most = 0;
+  return result;
 }
 
 ErrorHandler read_error_handler(const Reader& reader, const Field& handler) {

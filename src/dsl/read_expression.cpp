@@ -107,9 +107,15 @@ Expression read_expression(const Reader& reader, const Field& holder, Use use) {
   const std::size_t known_needs = reader.program.needs_jvm.size();
   const bool nested = holder["expression"].present();
   if (nested) reader.allow_with_expression(holder["expression"], {});
-  for (const Field& language : (nested ? holder["expression"] : holder).members()) {
-    if (auto expression = read_language(reader, language, use)) return std::move(*expression);
+  std::optional<Expression> found;
+  std::vector<Field> keys = holder.members();
+  if (nested) std::ranges::copy(holder["expression"].members(), std::back_inserter(keys));
+  for (const Field& language : keys) {
+    auto expression = read_language(reader, language, use);
+    if (expression && found) language.error("is a second expression, where one is wanted");
+    if (!found) found = std::move(expression);
   }
+  if (found) return std::move(*found);
   // A language that the engine lacks has been noted as an unknown key.
   if (nested ? reader.program.needs_jvm.size() == known_needs : known_needs == 0) {
     holder.error("needs an expression, such as simple or constant");

@@ -190,9 +190,11 @@ Step do_try(const Reader& reader, const Field& step) {
   Field finally = member(step, "doFinally");
   // The clauses may also be the last of the steps.
   for (const Field& inner : step["steps"].items()) {
-    if (member(inner, "doCatch").present()) {
+    const bool is_alone = inner.view().members().size() == 1;  // Else read_step refuses it.
+    if (is_alone && member(inner, "doCatch").present()) {
       clauses.push_back(member(inner, "doCatch"));
-    } else if (member(inner, "doFinally").present()) {
+    } else if (is_alone && member(inner, "doFinally").present()) {
+      if (finally.present()) inner.error("a doTry has one doFinally");
       finally = member(inner, "doFinally");
     } else {
       read_step(reader, inner, result.steps);

@@ -53,8 +53,11 @@ Strings unknown_settings(const Properties& properties) {
   for (const auto& [key, value] : properties.values) {
     const std::string plain = plain_name(key);
     const auto begins_it = [&](std::string_view prefix) { return plain.starts_with(prefix); };
+    // No endpoint uses that component, and it would load more properties.
+    const bool is_harmless = std::ranges::any_of(harmless_prefixes, begins_it) &&
+                             !begins_it("camel.component.properties.");
     if (key.starts_with("camel.") && std::ranges::count(own_keys, plain, plain_name) == 0 &&
-        std::ranges::none_of(harmless_prefixes, begins_it)) {
+        !is_harmless) {
       unknown.push_back(key);
     }
   }

@@ -148,8 +148,18 @@ Result<Expression> named(Lookup lookup, std::string_view text) {
   if (lookup == Lookup::variable && name.contains(':') && !name.starts_with(global_prefix)) {
     return fail(Fault::unsupported, "the shared variable {}", quote(name));
   }
+  if (name == "CamelExceptionCaught.message") return follow({Lookup::exception_message}, text);
+  if (name.starts_with("CamelExceptionCaught.") ||
+      is_one_of(name, {"CamelFailureEndpoint", "CamelToEndpoint"})) {
+    return fail(Fault::unsupported, "the property {}", quote(name));
+  }
   TRY_LET(key, parse_simple(name));
-  return follow({lookup, {std::move(key)}}, text);
+  TRY_LET(called, follow({lookup, {std::move(key)}}, text));
+  if (!text.starts_with('.') || text.find_first_of("([?") != std::string_view::npos) return called;
+  // In `header.file.size`, a header of the whole name comes before a method.
+  TRY_LET(whole_key, parse_simple(fmt::format("{}{}", name, text)));
+  const Expression whole{lookup, {std::move(whole_key)}};
+  return Expression{Operator::choose, {{Operator::equal, {whole, {}}}, std::move(called), whole}};
 }
 
 Result<Expression> typed(Expression expression, std::string_view java_class) {

@@ -41,23 +41,21 @@ void Survey::add_code(const std::string& file, std::string_view code) {
   static const Pattern endpoints = *Pattern::compile(
       R"re((?s)//[^\n]*+|/\*.*?(?:\*/|\z)|<!--.*?(?:-->|\z)|)re"
       R"re(\b(from|to|toD|wireTap|enrich|pollEnrich|deadLetterChannel))re"
-      R"re((?:\s*+\(\s*+|\s++(?:id="[^"]*+"\s++)?(?:uri=)?)(["'])([\w-]++:[^"'\n]*+)\2|)re"
-      R"re((\brest\s*+[({]|<rest\b)|"[^"\n]*+"|'[^'\n]*+')re");
+      R"re((?:\s*+\(\s*+|\s++(?:id="[^"]*+"\s++)?(?:uri=)?)(["'])((?:[\w-]++:|\{\{)[^"'\n]*+)\2|)re"
+      R"re((\brest\s*+[({]|<rest\b)|(\bfromF?\s*+\()|"[^"\n]*+"|'[^'\n]*+')re");
   int line = 1;
   const char* counted = code.data();
   for (const Pattern::Match& match :
        endpoints.find_all(code).value_or(std::vector<Pattern::Match>())) {
     has_rest |= !match[4].empty();
+    has_unread_consumer |= !match[5].empty();
     if (match[3].empty()) continue;
     line += static_cast<int>(
         std::count(std::exchange(counted, match[0].data()), match[0].data(), '\n'));
-    std::string text(match[3]);
-    for (std::size_t at = 0; (at = text.find("&amp;", at)) != std::string::npos; ++at) {
-      text.erase(at + 1, 4);
-    }
     (match[1] == "from" ? consumers : producers)
-        .push_back(
-            {parse_uri(text), std::string(match[3]), {Severity::error, file, {line, 1}, ""}});
+        .push_back({parse_uri(replaced(match[3], "&amp;", "&")),
+                    std::string(match[3]),
+                    {Severity::error, file, {line, 1}, ""}});
   }
 }
 

@@ -28,6 +28,7 @@ struct Survey {
   std::vector<Mention> consumers;
   std::vector<Mention> producers;
   bool has_rest = false;
+  bool has_unread_consumer = false;  // Its endpoint is given by code.
 };
 
 }  // namespace davit::dsl

@@ -14,18 +14,33 @@ constexpr std::array redelivery_headers = {"CamelRedelivered", "CamelRedeliveryC
                                            "CamelRedeliveryMaxCounter"};
 
 bool may_redeliver(const dsl::Route& route) {
-  return route.error_handler.redelivery.most != 0 ||
-         std::ranges::any_of(route.on_exception, [](const auto& clause) {
-           return clause->redelivery && clause->redelivery->most != 0;
-         });
+  const auto retries = [](const dsl::Redelivery& policy) { return policy.most.value_or(0) != 0; };
+  return retries(route.error_handler.redelivery) ||
+         std::ranges::any_of(route.on_exception, retries, &dsl::OnException::redelivery);
 }
 
-Duration pause_before(std::int64_t attempt, const dsl::Redelivery& policy) {
-  const double seconds =
-      to_seconds(policy.delay) * std::pow(policy.multiplier, static_cast<double>(attempt - 1));
-  return seconds < to_seconds(policy.longest_delay) ? std::chrono::round<Duration>(seconds * 1.0s)
-                                                    : policy.longest_delay;
-}
+/// The policy in force: the clause's, then the handler's, then Camel's defaults.
+class Retries {
+ public:
+  Retries(const dsl::OnException* clause, const dsl::ErrorHandler& handler)
+      : first_(clause != nullptr ? clause->redelivery : handler.redelivery),
+        second_(handler.redelivery) {}
+
+  std::int64_t most() const { return first_.most.value_or(second_.most.value_or(0)); }
+
+  Duration pause_before(std::int64_t attempt) const {
+    const Duration delay = first_.delay.value_or(second_.delay.value_or(1s));
+    const Duration longest = first_.longest_delay.value_or(second_.longest_delay.value_or(60s));
+    const bool grows = first_.grows.value_or(second_.grows.value_or(false));
+    const double factor = grows ? first_.multiplier.value_or(second_.multiplier.value_or(2)) : 1;
+    const double seconds = to_seconds(delay) * std::pow(factor, static_cast<double>(attempt - 1));
+    return seconds < to_seconds(longest) ? std::chrono::round<Duration>(seconds * 1.0s) : longest;
+  }
+
+ private:
+  const dsl::Redelivery& first_;
+  const dsl::Redelivery& second_;
+};
 
 void note_caught(Exchange& exchange, const Exception& failure) {
   exchange.caught = failure;
@@ -92,16 +107,15 @@ Done Interpreter::run_guarded(const dsl::Step& step, Exchange& exchange) {
     if (outcome || outcome.error().exhausted) co_return outcome;
 
     const dsl::OnException* clause = clause_for(outcome.error(), exchange);
-    dsl::Redelivery policy = route.error_handler.redelivery;
-    if (clause != nullptr) policy = clause->redelivery.value_or(policy);
-    if (policy.most >= 0 && attempt > policy.most) {
+    const Retries retries(clause, route.error_handler);
+    if (retries.most() >= 0 && attempt > retries.most()) {
       co_return co_await give_up(std::move(outcome).error(), clause, exchange);
     }
-    co_await sleep_for(pause_before(attempt, policy));
+    co_await sleep_for(retries.pause_before(attempt));
     static_cast<Message&>(exchange) = *before;
     exchange.headers.set("CamelRedelivered", true);
     exchange.headers.set("CamelRedeliveryCounter", attempt);
-    if (policy.most > 0) exchange.headers.set("CamelRedeliveryMaxCounter", policy.most);
+    if (retries.most() > 0) exchange.headers.set("CamelRedeliveryMaxCounter", retries.most());
   }
 }
 
@@ -124,10 +138,13 @@ Done Interpreter::give_up(Exception failure, const dsl::OnException* clause, Exc
                              clause != nullptr ? clause->original : dsl::Original::nothing));
 
   Outcome<> handling;
-  if (has_steps) {
-    handling = co_await run(clause->clause.steps, exchange, Guard::off);
-  } else if (is_dead_letter) {
-    handling = co_await perform(*handler.dead_letters, exchange, Guard::off);
+  if (std::ranges::count(exchange.failing_routes, &route) > 0) {
+    handling = std::unexpected(failure);  // Its own handling has led here, and would again.
+  } else if (has_steps || is_dead_letter) {
+    exchange.failing_routes.push_back(&route);
+    handling = co_await (has_steps ? run(clause->clause.steps, exchange, Guard::off)
+                                   : perform(*handler.dead_letters, exchange, Guard::off));
+    exchange.failing_routes.pop_back();
   }
   if (!handling) {
     // Camel would drop a dead letter that cannot be sent. As a failure, its source can try again.

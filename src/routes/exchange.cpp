@@ -18,6 +18,7 @@ Exchange Exchange::branch(Value new_body) const {
   copy.expects_reply = expects_reply;
   copy.caught = caught;
   copy.route = route;
+  copy.failing_routes = failing_routes;
   copy.depth = depth;
   if (original) copy.original = std::make_shared<const Message>(copy.body, headers);
   return copy;

@@ -59,7 +59,8 @@ struct Exchange : Message {
   std::optional<Exception> caught;
   std::shared_ptr<const Message> original;  // Only if an error handler may ask for it.
   const dsl::Route* route = nullptr;
-  int depth = 0;  // Of routes that have called routes.
+  std::vector<const dsl::Route*> failing_routes;  // Those whose error handlers it is in.
+  int depth = 0;                                  // Of routes that have called routes.
   std::uint64_t number = next_number();
 
  private:

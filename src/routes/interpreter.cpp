@@ -3,6 +3,7 @@
 #include "routes/interpreter.hpp"
 
 #include "base/crypto.hpp"
+#include "base/log.hpp"
 
 namespace davit::routes {
 namespace {
@@ -136,9 +137,12 @@ Done Interpreter::perform(const dsl::SendDynamic& step, Exchange& exchange, Guar
   }
   const auto sink = outside_.open(uri);
   if (!sink) {
-    if (step.ignore_invalid) co_return {};
-    co_return raise(thrown::bad_endpoint, "{}{}", sink.error().message,
-                    failed_with(sink, Fault::unsupported) ? " needs the JVM" : "");
+    const bool needs_jvm = failed_with(sink, Fault::unsupported);
+    const std::string why = sink.error().message + (needs_jvm ? " needs the JVM" : "");
+    if (!step.ignore_invalid) co_return raise(thrown::bad_endpoint, "{}", why);
+    // Camel might have sent this one.
+    if (needs_jvm) log::warn("{}: a message is not sent: {}", exchange.route->id, why);
+    co_return {};
   }
   if (!step.taps) co_return co_await (*sink)->send(exchange);
   Exchange copy = exchange.branch(exchange.body);

@@ -12,20 +12,65 @@ namespace {
 constexpr std::size_t max_outputs = 1'000'000;
 constexpr int max_depth = 256;
 
+// Given data that they do not expect, libjq 1.6's own versions of these end the process, or never
+// return: a date out of range, the least integer % -1, and a search that matches empty text,
+// after which it goes on from the middle of a character.
+constexpr std::string_view repairs = R"jq(
+  def _strftime(f): strftime(f);
+  def _strflocaltime(f): strflocaltime(f);
+  def _implode: implode;
+  def _indices(i): indices(i);
+  def _remainder(a; b): a % b;
+  def strftime(f): (if type == "number" then gmtime else . end) | _strftime(f | tostring);
+  def strflocaltime(f):
+    (if type == "number" then localtime else . end) | _strflocaltime(f | tostring);
+  def todate: strftime("%Y-%m-%dT%H:%M:%SZ");
+  def todateiso8601: todate;
+  def date: todate;
+  def implode:
+    map(if type == "number" and . >= 0 then . else error("not a code point") end) | _implode;
+  def _mod(a; b): _remainder(a; b | if . <= -1 and . > -2 then 1 else . end);
+  def indices($i): if type == "string" and $i == "" then [] else _indices($i) end;
+  def index($i): indices($i) | .[0];
+  def rindex($i): indices($i) | .[-1];
+  def _not_empty: if type == "string" and utf8bytelength > length then "n" else "" end;
+  def _safely($flags): $flags + (if $flags // "" | contains("g") then _not_empty else "" end);
+  def _match(pattern; flags): match(pattern; flags);
+  def _capture(pattern; flags): capture(pattern; flags);
+  def _splits(pattern; flags): splits(pattern; flags);
+  def match(pattern; $flags): _match(pattern; _safely($flags));
+  def capture(pattern; $flags): _capture(pattern; _safely($flags));
+  def scan(pattern):
+    match(pattern; "g") | if .captures == [] then .string else [.captures[].string] end;
+  def splits(pattern; $flags): _splits(pattern; $flags + _not_empty);
+  def splits(pattern): splits(pattern; null);
+  def split(pattern; flags): [splits(pattern; flags)];
+  def sub($pattern; replacement; $flags):
+    . as $text
+    | reduce match($pattern; $flags) as $found ({upto: 0, out: []};
+        if $found.offset < .upto or $found == .last then . else
+          ([$found.captures[] | select(.name) | {(.name): .string}] | add // {}) as $groups
+          | .out += [$text[.upto:$found.offset] + ($groups | replacement)]
+          | .upto = $found.offset + $found.length
+          | .last = $found
+        end)
+    | (.out | add) + $text[.upto:];
+  def gsub($pattern; replacement; $flags): sub($pattern; replacement; $flags + "g");
+  def gsub($pattern; replacement): sub($pattern; replacement; "g");
+)jq";
+
 // The program's real input is the message and its exchange, as a list.
-constexpr std::string_view prelude =
-    // Given data that they do not expect, libjq 1.6's own versions of these abort the process.
-    "def _strftime(f): strftime(f); def _strflocaltime(f): strflocaltime(f); def _implode: implode;"
-    "def strftime(f): (if type == \"number\" then gmtime else . end) | _strftime(f | tostring);"
-    "def strflocaltime(f): (if type == \"number\" then localtime else . end) | _strflocaltime(f | "
-    "tostring);"
-    "def todate: strftime(\"%Y-%m-%dT%H:%M:%SZ\"); def todateiso8601: todate; def date: todate;"
-    "def implode: map(if type == \"number\" and . >= 0 then . else error(\"not a code point\") "
-    "end) | _implode;"
-    ". as [$input, $body, $headers, $properties, $variables] | def body: $body;"
-    "def header(n): $headers[n | ascii_downcase]; def header(n; d): header(n) // d;"
-    "def property(n): $properties[n]; def property(n; d): property(n) // d;"
-    "def variable(n): $variables[n]; def variable(n; d): variable(n) // d; $input | ";
+constexpr std::string_view camel_functions = R"jq(
+  . as [$input, $body, $headers, $properties, $variables]
+  | def body: $body;
+    def header(n): $headers[n | ascii_downcase];
+    def header(n; d): header(n) // d;
+    def property(n): $properties[n];
+    def property(n; d): property(n) // d;
+    def variable(n): $variables[n];
+    def variable(n; d): variable(n) // d;
+  $input |
+)jq";
 
 // libjq's functions take over the values that they are given, and so do these.
 
@@ -92,7 +137,8 @@ Result<Jq> Jq::compile(std::string_view text) {
   std::string complaint;
   jq_set_error_cb(jq.state_.get(), keep_first_message, &complaint);
   const bool compiled =
-      jq_compile(jq.state_.get(), fmt::format("{}({}\n)", prelude, text).c_str()) != 0;
+      jq_compile(jq.state_.get(),
+                 fmt::format("{}{}({}\n)", repairs, camel_functions, text).c_str()) != 0;
   jq_set_error_cb(jq.state_.get(), nullptr, nullptr);
   if (!compiled) return fail(Fault::invalid, "jq cannot compile {}: {}", quote(text), complaint);
   return jq;

@@ -73,16 +73,9 @@ Outcome<Value> substring(std::string_view text, const Value& from, const Value& 
   return Value(text.substr(0, byte_offset(text, end)).substr(byte_offset(text, begin)));
 }
 
-std::string replaced(std::string_view text, std::string_view old, std::string_view replacement) {
-  std::string out;
-  for (Halves halves; !old.empty() && (halves = cut(text, old)).found; text = halves.after) {
-    out.append(halves.before).append(replacement);
-  }
-  return out += text;
-}
-
 /// In the replacement, $1 is a group.
-std::string replaced(std::string_view text, const Matches& matches, std::string_view replacement) {
+std::string matches_replaced(std::string_view text, const Matches& matches,
+                             std::string_view replacement) {
   std::string out;
   const char* done = text.data();
   for (const Pattern::Match& match : matches) {
@@ -167,7 +160,7 @@ Outcome<Value> Evaluator::call(Method method, Value object, const Value& first,
   }
   TRY_LET(expression, pattern(first.text()));
   TRY_LET(matches, or_raise(thrown::runtime, expression.find_all(text)));
-  if (method == Method::replace_all) return Value(replaced(text, matches, second.text()));
+  if (method == Method::replace_all) return Value(matches_replaced(text, matches, second.text()));
   JsonArray pieces = pieces_between(text, matches, method);
   if (View(second.json).flag() && !pieces.empty()) pieces.erase(pieces.begin());
   return Value(Json(std::move(pieces)));

@@ -51,6 +51,10 @@ def files_of(children):
     }
 
 
+def with_step(step):
+    return {"flows": [route("timer:t", step)]}
+
+
 def problems(davit, *objects, status):
     return davit("check", "-f", "-", stdin=yaml.dump_all(objects), status=status).stdout
 
@@ -238,6 +242,8 @@ def test_mounts_probes_and_a_jar(davit):
         (["timer:t?period=7200000"], "0 0/2 * * ?"),
         (["timer:t?period=86400000", "cron:c?schedule=0+0+0+*+*+*"], "0 0 * * *"),
         (["cron:c?schedule=0 15 9 ? * MON *"], "15 9 ? * MON"),
+        (["cron:c?schedule=0 0 22-2 * * ?"], None),
+        (["cron:c?schedule=0 0 3 ? * 7"], None),
         (["timer:t?period=420000"], None),
         (["timer:t?period=60s"], None),
         (["timer:t?period={{env:PERIOD:60000}}"], None),
@@ -255,6 +261,51 @@ def test_routes_that_only_keep_time_become_a_cron_job(davit, uris, schedule):
     assert "Deployment" in render(
         davit, integration(flows=flows, traits={"cron": {"fallback": True}})
     )
+
+
+@pytest.mark.parametrize("other", ['"{{in}}"', "ORDERS", '"{{unknown}}"'])
+def test_a_consumer_that_is_not_plain_text_keeps_the_deployment(davit, other):
+    code = f'from("timer:t?period=60000").log("a"); from({other}).log("b");'
+    traits = {"camel": {"properties": ["in=platform-http:/x"]}}
+    given = integration(sources=[{"name": "R.java", "content": code}], traits=traits)
+    children = render(davit, given, flags=JVM)
+    assert ("Deployment" in children, "Service" in children) == (True, other == '"{{in}}"')
+
+
+def test_jvm_options_are_added_to_the_users_own(davit):
+    given = integration(
+        sources=[{"name": "R.java", "content": ""}],
+        configuration=[{"type": "env", "value": "JAVA_TOOL_OPTIONS=-Da=1"}],
+        traits={"jvm": {"options": ["-Db=2"]}},
+    )
+    assert container_of(render(davit, given, flags=JVM))["env"][0]["value"] == "-Da=1 -Db=2"
+
+
+def test_the_lesser_traits_reach_the_pod(davit):
+    traits = {
+        "security-context": {"runAsUser": 7},
+        "container": {"capabilitiesAdd": ["NET_BIND_SERVICE"]},
+        "owner": {"targetLabels": ["team"]},
+        "pull-secret": {"secretName": "registry"},
+        "deployment": {"progressDeadlineSeconds": 99},
+        "health": {"startupProbeEnabled": True},
+        "environment": {"containerMeta": False},
+    }
+    given = integration(flows=[ticking()], traits=traits)
+    given["metadata"]["labels"] = {"team": "a"}
+    children = render(davit, given)
+    pod, container, deployment = pod_of(children), container_of(children), children["Deployment"]
+    assert pod["securityContext"]["runAsUser"] == 7
+    assert pod["imagePullSecrets"] == [{"name": "registry"}]
+    assert container["securityContext"]["capabilities"]["add"] == ["NET_BIND_SERVICE"]
+    assert "startupProbe" in container
+    assert "POD_NAME" not in [each["name"] for each in container["env"]]
+    assert deployment["metadata"]["labels"]["team"] == "a"
+    assert deployment["spec"]["progressDeadlineSeconds"] == 99
+
+    cron = {"schedule": "0 9 * * MON", "timeZone": "Asia/Tokyo", "concurrencyPolicy": "Allow"}
+    job = render(davit, integration(flows=[ticking()], traits={"cron": cron}))["CronJob"]["spec"]
+    assert {key: job[key] for key in cron} == cron
 
 
 def test_a_cron_jobs_timer_fires_at_once_on_the_jvm(davit):
@@ -344,6 +395,20 @@ def test_a_pipe_binds_kamelets_strimzi_and_a_dead_letter_sink(davit):
         ({"traits": {"affinity": {"podAffinity": True, "podAntiAffinity": True}}}, 1, "beside"),
         ({"traits": {"mount": {"configs": ["file:a"]}}}, 1, "configmap:name"),
         ({"traits": {"cron": {"schedule": "61 * * * *"}}}, 1, "is not a minute"),
+        ({"traits": {"cron": {"schedule": "0 3 * * FRI-MON"}}}, 1, "wraps around"),
+        ({"traits": {"deployer": {"kind": "cron-job"}}}, 0, "no effect with no schedule"),
+        ({"traits": {"environment": {"enabled": False}}}, 0, "always on"),
+        (
+            {"traits": {"camel": {"properties": ["camel.component.properties.location=a"]}}},
+            0,
+            "needs the JVM",
+        ),
+        ({"sources": [{"name": "camel-k-embedded-flow.yaml", "content": "[]"}]}, 1, "that name"),
+        (with_step({"setBody": {"constant": "a", "simple": "b"}}), 1, "a second expression"),
+        (with_step({"doTry": {"steps": [{"doFinally": {}, "log": "a"}]}}), 1, "has one key"),
+        (with_step({"doTry": {"steps": [{"doFinally": {}}] * 2}}), 1, "has one doFinally"),
+        (with_step({"log": "${exchangeProperty.CamelToEndpoint}"}), 0, "needs the JVM"),
+        ({"flows": [answering("a"), answering("b")]}, 1, "two routes start from platform-http"),
         ({"traits": {"container": IMAGE}, "integrationKit": {"name": "k"}}, 1, "cannot be set"),
         ({"traits": {"camel": {"properties": ["camel.beans.a=#class:B"]}}}, 0, "needs the JVM"),
         ({"configuration": [{"type": "env", "value": "A"}]}, 1, "NAME=VALUE"),

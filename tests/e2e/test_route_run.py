@@ -1,9 +1,11 @@
 """What `davit route run` does beyond Camel's own behaviour, and Integrations under `davit up`."""
 
 import json
+import tempfile
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import yaml
@@ -175,6 +177,96 @@ def test_data_that_libjq_would_abort_on_fails_one_exchange(start, program, good,
     headers = {"Content-Type": "application/json"}
     assert fetch(routes.url, bad, headers)[0] == 500
     assert fetch(routes.url, good, headers)[:2] == (200, answer)
+
+
+@pytest.mark.parametrize(
+    ("program", "given", "answer"),
+    [
+        (r'gsub("^\\s*|\\s*$"; "")', " é ", "é"),
+        (r'[scan("\\d*")] | add', "é 1 é", "1"),
+        ('[splits("x*")] | add', "éé", "éé"),
+        ('[index(""), rindex("")] | tojson', "a", "[null,null]"),
+        (".[0] % .[1]", [1e19, -1], "0"),
+    ],
+)
+def test_data_that_libjq_would_hang_or_crash_on_is_answered(start, program, given, answer):
+    routes = start(
+        route(
+            "platform-http:/", {"setBody": {"jq": program}}, {"convertBodyTo": {"type": "String"}}
+        )
+    )
+    headers = {"Content-Type": "application/json"}
+    assert fetch(routes.url, json.dumps(given).encode(), headers)[:2] == (200, answer)
+
+
+def test_a_dead_letter_route_that_fails_does_not_go_round(tmp_path):
+    davit = CommandLine(tmp_path)
+    failing = {"throwException": {"exceptionType": "java.io.IOException"}}
+    twice = {"split": {"constant": "1,2", "steps": [{"log": "storing"}, failing]}}
+    handler = {"errorHandler": {"deadLetterChannel": {"deadLetterUri": "direct:dead"}}}
+    davit.write(
+        "r.yaml", yaml.dump([handler, route("timer:t", failing), route("direct:dead", twice)])
+    )
+    assert davit("route", "run", "r.yaml", "--once", status=1).stdout.count("storing") == 6
+
+
+def test_a_form_is_taken_whole_or_refused(start):
+    routes = start(
+        route(
+            "platform-http:/",
+            {"setBody": {"simple": "${body.size()}"}},
+            {"removeHeaders": {"pattern": "*"}},
+        )
+    )
+
+    def post(count):
+        return fetch(routes.url, "&".join(f"f{n}=x" for n in range(count)).encode())[:2]
+
+    assert post(1024) == (200, "1024")
+    assert post(1025) == post(200_000) == (400, "a form or query may have at most 1024 fields\n")
+
+
+def test_requests_under_way_hold_a_bounded_memory(start, listen):
+    backend = listen()
+    backend.hold()
+    routes = start(
+        route(
+            "platform-http:/",
+            {"setBody": {"constant": "x"}},
+            {"to": backend.url + "?bridgeEndpoint=true"},
+        )
+    )
+
+    def post():
+        return fetch(routes.url, bytes(32 << 20), {"Content-Type": "text/plain"})[0]
+
+    with ThreadPoolExecutor() as pool:
+        try:
+            held = [pool.submit(post) for _ in range(3)]
+            backend.wait_for(3)
+            assert post() == 503
+        finally:
+            backend.gate.set()
+    assert [each.result() for each in held] + [post()] == [200] * 4
+
+
+def test_a_file_is_moved_to_another_volume(start, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.txt").write_text("kept")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
+        start(route(f"file:in?initialDelay=0&move={other}", {"log": "${body}"}))
+        becomes(lambda: list((tmp_path / "in").iterdir()), [])
+        assert {each.name: each.read_text() for each in Path(other).iterdir()} == {"a.txt": "kept"}
+
+
+def test_an_endpoint_that_only_camel_has_is_not_ignored_in_silence(tmp_path):
+    davit = CommandLine(tmp_path)
+    steps = [
+        {"setBody": {"constant": "jms:q"}},
+        {"toD": {"uri": "${body}", "ignoreInvalidEndpoint": True}},
+    ]
+    davit.write("r.yaml", yaml.dump([route("timer:t", *steps)]))
+    assert "a message is not sent" in davit("route", "run", "r.yaml", "--once").stderr
 
 
 def test_odd_spellings_are_not_dropped(tmp_path):

@@ -412,6 +412,7 @@ class TestStaticMode:
         (public / "docs").mkdir(parents=True)
         (public / "docs/index.html").write_text("<p>docs")
         (public / "large file.bin").write_bytes(bytes(300_000))
+        (public / "middling").write_bytes(bytes(range(250)) * 400)
         (public / "empty.css").touch()
         (tmp_path / "public-not").write_text("private")
         (public / "link").symlink_to(tmp_path / "public-not")
@@ -419,6 +420,7 @@ class TestStaticMode:
 
     def test_files_are_served_with_their_type_and_length(self, site):
         assert site.call("GET", "/large%20file.bin").body == bytes(300_000)
+        assert site.call("GET", "/middling").body == bytes(range(250)) * 400
         assert site.call("HEAD", "/large%20file.bin").headers["Content-Length"] == "300000"
         assert site.call("GET", "/empty.css").headers.get_content_type() == "text/css"
 

@@ -24,7 +24,7 @@ std::string from_cron(std::string text) {
   if (fields.size() == 7 && is_one_of(fields.back(), {"*", "?"})) fields.pop_back();
   if (fields.size() == 6 && fields.front() == "0") fields.erase(fields.begin());
   text = join(fields, " ");
-  return dsl::Schedule::parse(text, dsl::Schedule::Dialect::posix) ? text : "";
+  return dsl::Schedule::parse(text, dsl::Schedule::Dialect::kubernetes) ? text : "";
 }
 
 /// Empty if Kubernetes cannot keep this endpoint's time. A placeholder is known only at the start.
@@ -45,14 +45,15 @@ std::string common_schedule(const Manifest& manifest) {
     std::ranges::replace(text, '?', '*');
     return text;
   };
+  const dsl::Survey& survey = manifest.routes.survey;
   std::string common;
-  for (const auto& [uri, text, place] : manifest.routes.survey.consumers) {
+  for (const auto& [uri, text, place] : survey.consumers) {
     if (is_one_of(uri.scheme, {"direct", "seda"})) continue;
     const std::string own = schedule_in(uri);
     if (own.empty() || (!common.empty() && comparable(own) != comparable(common))) return {};
     common = own;
   }
-  return manifest.routes.survey.has_rest ? "" : common;
+  return survey.has_rest || survey.has_unread_consumer ? "" : common;
 }
 
 void set_timers_to_fire_once(Json& value, int& count) {
@@ -74,13 +75,13 @@ void set_timers_to_fire_once(Json& value, int& count) {
 
 std::optional<JsonObject> schedule_of(const Manifest& manifest) {
   const Traits::Trait cron = manifest.traits["cron"];
-  if (!cron.enabled() || cron["fallback"].flag().value_or(false) ||
-      manifest.traits["deployer"]["kind"].text() == "deployment") {
+  const Field kind = manifest.traits["deployer"]["kind"];
+  if (!cron.enabled() || cron["fallback"].flag().value_or(false) || kind.text() == "deployment") {
     return std::nullopt;
   }
   std::string schedule = cron["schedule"].text();
   if (!schedule.empty()) {
-    const auto parsed = dsl::Schedule::parse(schedule, dsl::Schedule::Dialect::posix);
+    const auto parsed = dsl::Schedule::parse(schedule, dsl::Schedule::Dialect::kubernetes);
     if (!parsed && !schedule.starts_with("@every "))
       cron["schedule"].error("{}", parsed.error().message);
   } else if (cron["auto"].flag().value_or(true) && manifest.runner.way != Runner::Way::image) {
@@ -90,7 +91,10 @@ std::optional<JsonObject> schedule_of(const Manifest& manifest) {
           "a CronJob counts Sunday as 0, and Camel as 1; write weekdays by name, as in MON");
     }
   }
-  if (schedule.empty()) return std::nullopt;
+  if (schedule.empty()) {
+    if (kind.text() == "cron-job") kind.warn("has no effect with no schedule; set cron.schedule");
+    return std::nullopt;
+  }
 
   JsonObject spec{{"schedule", schedule},
                   {"concurrencyPolicy", cron.text("concurrencyPolicy", "Forbid")}};
@@ -125,10 +129,7 @@ std::string firing_once(const Source& source) {
     if (!is_timer(uri)) continue;
     const std::string once = fmt::format("timer:once-{}?delay=0{}repeatCount=1", ++count,
                                          source.language() == "xml" ? "&amp;" : "&");
-    for (std::size_t at = 0; (at = text.find(written, at)) != std::string::npos;
-         at += once.size()) {
-      text.replace(at, written.size(), once);
-    }
+    text = replaced(text, written, once);
   }
   return text;
 }

@@ -75,6 +75,9 @@ class RoutesReader {
   Routes read(const StringMap& properties) {
     for (const Field& source : spec_["sources"].items()) add_source(source);
     if (const Field flows = spec_["flows"]; !flows.items().empty()) {
+      if (std::ranges::count(routes_.sources, flows_name, &Source::name) > 0) {
+        flows.error("are kept as {}, and a source has that name", quote(flows_name));
+      }
       // A file has its keys in the user's order, and the API server sorts them.
       const Json sorted = parse_json(to_canonical_string(flows.view().json())).value_or(Json());
       routes_.sources.push_back({std::string(flows_name), to_yaml(sorted)});

@@ -14,6 +14,13 @@ class Variables {
     (is_new ? list.emplace_back(nullptr) : list[place->second]) = std::move(entry);
   }
   void set(std::string_view name, std::string_view value) { set(name, "value", Json(value)); }
+  /// Keeps what the user has set, before `more`.
+  void extend(std::string_view name, std::string_view separator, std::string_view more) {
+    const auto place = places_.find(name);
+    const std::string given =
+        place != places_.end() ? View(list[place->second])["value"].string() : "";
+    set(name, fmt::format("{}{}{}", given, given.empty() ? "" : separator, more));
+  }
   void set_from(std::string_view name, std::string_view kind, JsonObject source) {
     JsonObject from;
     from[kind] = std::move(source);
@@ -42,7 +49,7 @@ class Variables {
   JsonArray list;
 
  private:
-  std::map<std::string, std::size_t> places_;
+  std::map<std::string, std::size_t, std::less<>> places_;
 };
 
 /// The images look in Camel K's own folders. Those that the user chose are added.
@@ -61,10 +68,10 @@ void add_for_runner(Variables& variables, const Manifest& manifest) {
   const Strings options = manifest.traits["jvm"]["options"].text_list();
   const bool has_jar = manifest.traits["jvm"]["jar"].present();
   if (way != Runner::Way::native && !has_jar && !options.empty()) {
-    variables.set("JAVA_TOOL_OPTIONS", join(options, " "));
+    variables.extend("JAVA_TOOL_OPTIONS", " ", join(options, " "));
   }
   if (const std::string path = class_path(manifest); way != Runner::Way::image && !path.empty()) {
-    variables.set("CLASSPATH", path);
+    variables.extend("CLASSPATH", ":", path);
   }
   const std::string zone = manifest.traits["cron"]["timeZone"].text();
   if (way != Runner::Way::image && !zone.empty()) variables.set("TZ", zone);
@@ -95,6 +102,7 @@ JsonArray variables_of(const Manifest& manifest, const StringMap& files) {
     variables.set_from("NAMESPACE", "fieldRef", {{"fieldPath", "metadata.namespace"}});
     variables.set_from("POD_NAME", "fieldRef", {{"fieldPath", "metadata.name"}});
   }
+  if (!trait.enabled()) trait["enabled"].warn("has no effect, as this trait is always on");
   if (trait["httpProxy"].flag().value_or(false)) {
     trait["httpProxy"].warn("has no effect; put HTTP_PROXY and the like in vars");
   }

@@ -28,13 +28,8 @@ Result<> replace(const Path& file, std::string_view content) {
   return written;
 }
 
-std::string with_escapes(std::string text) {
-  for (const auto& [escape, character] :
-       {std::pair("\\n", "\n"), std::pair("\\r", "\r"), std::pair("\\t", "\t")}) {
-    for (std::size_t at = 0; (at = text.find(escape, at)) != std::string::npos;)
-      text.replace(at, 2, character);
-  }
-  return text;
+std::string with_escapes(std::string_view text) {
+  return replaced(replaced(replaced(text, "\\n", "\n"), "\\r", "\r"), "\\t", "\t");
 }
 
 class FileSink final : public Sink {

@@ -9,6 +9,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_bytes = std::size_t{128} << 20U;
+constexpr std::size_t most_gone_remembered = 100'000;  // With `idempotent`. Camel keeps 1,000.
+
+/// Across volumes, the copy has a hidden name until it is whole.
+std::error_code move_file(const Path& from, const Path& to) {
+  std::error_code failure;
+  fs::rename(from, to, failure);
+  if (failure != std::errc::cross_device_link) return failure;
+  const Path hidden = to.parent_path() / ('.' + to.filename().string());
+  fs::copy_file(from, hidden, fs::copy_options::overwrite_existing, failure);
+  if (!failure) fs::rename(hidden, to, failure);
+  if (!failure) fs::remove(from, failure);
+  return failure;
+}
 
 class FileSource final : public Source {
  public:
@@ -88,7 +101,9 @@ class FileSource final : public Source {
     trouble_ = failure && !is_missing
                    ? fmt::format("cannot read {}: {}", folder_.string(), failure.message())
                    : "";
-    if (!failure && !endpoint_.flag("idempotent")) {
+    const bool remembers =
+        endpoint_.flag("idempotent") && taken_.size() < found.size() + most_gone_remembered;
+    if (!failure && !remembers) {
       std::erase_if(taken_, [&](const Path& file) { return !found.contains(file); });
     }
     std::vector<Path> batch;
@@ -135,7 +150,7 @@ class FileSource final : public Source {
                               ? folder_ / place
                               : file.parent_path() / place / file.filename();
       fs::create_directories(target.parent_path(), failure);
-      if (!failure) fs::rename(file, target, failure);
+      if (!failure) failure = move_file(file, target);
     }
     if (!failure) return {};
     return raise(thrown::file, "cannot move or delete {}: {}", file.string(), failure.message());

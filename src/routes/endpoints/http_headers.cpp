@@ -44,13 +44,16 @@ http::Headers outgoing(const dsl::Fields& headers) {
   return sent;
 }
 
-dsl::Uri::Parameters parse_form(std::string_view text) {
+Result<dsl::Uri::Parameters> parse_form(std::string_view text) {
   constexpr std::size_t max_fields = 1024;
   dsl::Uri::Parameters fields;
-  for (Halves rest{.after = text}; !rest.after.empty() && fields.size() <= max_fields;) {
+  for (Halves rest{.after = text}; !rest.after.empty();) {
     rest = cut(rest.after, "&");
     const auto [name, value, found] = cut(rest.before, "=");
     if (!name.empty()) fields.emplace_back(form_decoded(name), form_decoded(value));
+    if (fields.size() > max_fields) {
+      return fail(Fault::invalid, "a form or query may have at most {} fields", max_fields);
+    }
   }
   return fields;
 }

@@ -18,6 +18,6 @@ void add_incoming(dsl::Fields& headers, std::string_view name, std::string_view 
 http::Headers outgoing(const dsl::Fields& headers);
 
 /// Form fields, or a query: `a=1&b=2`. Unlike Camel's own URIs, it has no RAW().
-dsl::Uri::Parameters parse_form(std::string_view text);
+Result<dsl::Uri::Parameters> parse_form(std::string_view text);
 
 }  // namespace davit::routes

@@ -7,6 +7,8 @@ namespace davit::routes {
 namespace {
 
 constexpr Duration body_timeout = 60s;
+constexpr std::size_t max_body_bytes = std::size_t{32} << 20U;
+constexpr std::size_t cost_of_exchange = std::size_t{32} << 10U;
 
 bool is_parameter(std::string_view segment) {
   return segment.starts_with('{') && segment.ends_with('}');
@@ -31,32 +33,36 @@ bool shares_type(std::string_view wanted, std::string_view offered) {
   return wanted.empty() || offered.empty();
 }
 
-void take_body(Exchange& exchange, const http::Head& request, const std::string& body) {
+Result<> take_body(Exchange& exchange, const http::Head& request, const std::string& body) {
   if (!body.empty() || is_one_of(request.method, {"POST", "PUT", "PATCH"}))
     exchange.body = {body, Value::Form::request};
   if (body.empty() ||
       !request.headers["Content-Type"].starts_with("application/x-www-form-urlencoded")) {
-    return;
+    return {};
   }
+  TRY_LET(fields, parse_form(body));
   dsl::Fields form;
-  for (const auto& [name, value] : parse_form(body)) {
+  for (const auto& [name, value] : fields) {
     add_incoming(form, name, value);
     add_incoming(exchange.headers, name, value);
   }
   exchange.body = form.as_map();
+  return {};
 }
 
-void take_head(Exchange& exchange, const http::Head& request) {
+Result<> take_head(Exchange& exchange, const http::Head& request) {
+  TRY_LET(query, parse_form(request.query()));
   dsl::Fields& headers = exchange.headers;
   for (const auto [name, value] : request.headers) add_incoming(headers, name, value);
-  for (const auto& [name, value] : parse_form(request.query())) add_incoming(headers, name, value);
+  for (const auto& [name, value] : query) add_incoming(headers, name, value);
   headers.set("CamelHttpMethod", request.method);
   headers.set("CamelHttpPath", request.path());
   headers.set("CamelHttpUri", request.target);
   headers.set("CamelHttpUrl", fmt::format("http://{}{}", request.headers["Host"], request.target));
-  if (request.query().empty()) return;
+  if (request.query().empty()) return {};
   headers.set("CamelHttpQuery", request.query());
   headers.set("CamelHttpRawQuery", request.query());
+  return {};
 }
 
 http::Response reply_to(Errand& errand, const dsl::Endpoint& endpoint) {
@@ -80,7 +86,36 @@ http::Response reply_to(Errand& errand, const dsl::Endpoint& endpoint) {
   return reply;
 }
 
-Task<> run_errand(const Handler& handle, std::shared_ptr<Errand> errand) {
+Task<Result<std::string>> read_body(http::Reader& reader, Budget::Share& share) {
+  const auto busy = [] {
+    return fail(Fault::unavailable, "the requests under way hold over {}",
+                format_bytes(HttpRoutes::max_bytes_held));
+  };
+  if (!share.grow(cost_of_exchange)) co_return busy();
+  const Instant deadline = after(body_timeout);
+  std::string body;
+  while (!reader.done()) {
+    CO_TRY_LET(piece, co_await reader.read_body(deadline));
+    if (std::max<std::uint64_t>(body.size() + piece.size(),
+                                reader.head().content_length.value_or(0)) > max_body_bytes) {
+      co_return fail(Fault::too_large, "the body is over the limit of {}",
+                     format_bytes(max_body_bytes));
+    }
+    if (!share.grow(piece.size())) co_return busy();
+    body += piece;
+  }
+  co_return body;
+}
+
+Task<Result<>> take_request(Exchange& exchange, http::Exchange& caller, Budget::Share& share) {
+  exchange.expects_reply = true;
+  CO_TRY(take_head(exchange, caller.request()));
+  CO_TRY_LET(body, co_await read_body(caller.body(), share));
+  co_return take_body(exchange, caller.request(), body);
+}
+
+Task<> run_errand(const Handler& handle, std::shared_ptr<Errand> errand,
+                  [[maybe_unused]] Budget::Share held) {
   errand->finish(co_await handle(errand->exchange));
 }
 
@@ -139,19 +174,17 @@ Task<> HttpRoutes::serve(http::Exchange& caller) {
         http::text_response(chosen.error(), http::reason_phrase(chosen.error())));
   }
   const Route& route = **chosen;
-  const auto body = co_await caller.body().read_all(max_body_bytes, after(body_timeout));
-  if (!body) co_return co_await caller.respond(http::error_response(body.error()));
-
   const auto errand = std::make_shared<Errand>();
   Exchange& exchange = errand->exchange;
-  exchange.expects_reply = true;
-  take_head(exchange, request);
-  take_body(exchange, request, *body);
+  Budget::Share share(bytes_);
+  if (const auto taken = co_await take_request(exchange, caller, share); !taken) {
+    co_return co_await caller.respond(http::error_response(taken.error()));
+  }
   for (std::size_t i = 0; i < route.segments.size(); ++i) {
     if (is_parameter(route.segments[i]))
       exchange.headers.set(parameter_name(route.segments[i]), path[i]);
   }
-  exchanges_.start(run_errand(route.handle, errand));
+  exchanges_.start(run_errand(route.handle, errand, std::move(share)));
   co_await errand->wait(never);
 
   for (const std::string& segment : route.segments) {

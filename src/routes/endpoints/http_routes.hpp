@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/budget.hpp"
 #include "net/http/exchange.hpp"
 #include "routes/endpoint.hpp"
 
@@ -8,7 +9,7 @@ namespace davit::routes {
 /// Gives HTTP requests to the routes that start from `platform-http`.
 class HttpRoutes {
  public:
-  static constexpr std::size_t max_body_bytes = std::size_t{32} << 20U;
+  static constexpr std::size_t max_bytes_held = std::size_t{128} << 20U;
 
   void add(const dsl::Endpoint& from, Handler handle);
   bool empty() const { return routes_.empty(); }
@@ -28,8 +29,9 @@ class HttpRoutes {
   /// Or else the status to refuse with.
   std::expected<const Route*, int> choose(const http::Head& request, const Strings& path) const;
 
-  std::vector<Route> routes_;  // The most specific first.
-  Jobs exchanges_;             // They go on if their caller hangs up.
+  std::vector<Route> routes_;     // The most specific first.
+  Budget bytes_{max_bytes_held};  // Of the requests under way.
+  Jobs exchanges_;                // They go on if their caller hangs up.
 };
 
 }  // namespace davit::routes

@@ -24,10 +24,7 @@ std::string form_encoded(const dsl::Uri::Parameters& fields) {
   for (const auto& [name, value] : fields) {
     pairs.push_back(http::percent_encode(name) + '=' + http::percent_encode(value));
   }
-  std::string text = join(pairs, "&");
-  for (std::size_t at = 0; (at = text.find("%20", at)) != std::string::npos;)
-    text.replace(at, 3, "+");
-  return text;
+  return replaced(join(pairs, "&"), "%20", "+");
 }
 
 std::string body_of(const Exchange& exchange) {
@@ -100,7 +97,9 @@ class HttpSink final : public Sink {
     const bool bridges = endpoint_.flag("bridgeEndpoint");
     std::string query = steering(exchange, "CamelHttpQuery");
     dsl::Fields headers = endpoint_.flag("skipRequestHeaders") ? dsl::Fields() : exchange.headers;
-    for (const auto& [name, value] : parse_form(bridges ? query : "")) headers.erase(name);
+    for (const auto& [name, value] :
+         parse_form(bridges ? query : "").value_or(dsl::Uri::Parameters()))
+      headers.erase(name);
     if (query.empty()) query = form_encoded(endpoint_.query);
     if (const std::string user = endpoint_.text("authUsername"); !user.empty()) {
       headers.set("Authorization",
