@@ -138,7 +138,7 @@ std::vector<Component> all_components() {
                        "Never IfReplyExpected Always"}}},
       {"platform-http", consumer, "path",
        served + Options{{"httpMethodRestrict"},
-                        {"matchOnUriPrefix", flag},
+                        {"matchOnUriPrefix", flag, "false"},
                         {"muteException", flag, "true"}}},
       {"rest", consumer, "", served + Options{{"method"}, {"path"}, {"uriTemplate"}}},
       {"http", producer, "httpUri", http_options()},

@@ -23,7 +23,7 @@ std::string claim_of(const Endpoint& from) {
   if (is_one_of(from.scheme, {"direct", "seda"})) return to_string(from);
   if (from.scheme != "platform-http") return {};
   return fmt::format("{} {} {} {} {}", uppercase(from.text("httpMethodRestrict")),
-                     join(split(from.path, '/'), "/"), from.flag("matchOnUriPrefix"),
+                     join(split(from.path, '/'), "/"), from.text("matchOnUriPrefix"),
                      from.text("consumes"), from.text("produces"));
 }
 

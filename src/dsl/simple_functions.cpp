@@ -156,6 +156,7 @@ Result<Expression> named(Lookup lookup, std::string_view text) {
   TRY_LET(key, parse_simple(name));
   TRY_LET(called, follow({lookup, {std::move(key)}}, text));
   if (!text.starts_with('.') || text.find_first_of("([?") != std::string_view::npos) return called;
+  if (name.contains('{')) return called;  // Or each level of nesting would triple the work.
   // In `header.file.size`, a header of the whole name comes before a method.
   TRY_LET(whole_key, parse_simple(fmt::format("{}{}", name, text)));
   const Expression whole{lookup, {std::move(whole_key)}};

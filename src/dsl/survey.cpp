@@ -37,18 +37,19 @@ void Survey::add_yaml(const Field& value) {
 }
 
 void Survey::add_code(const std::string& file, std::string_view code) {
-  // Comments and other text are matched first, so that nothing is found inside them.
+  // Comments, text and the likes of `Date.from` are matched too, so that nothing is found in them.
   static const Pattern endpoints = *Pattern::compile(
       R"re((?s)//[^\n]*+|/\*.*?(?:\*/|\z)|<!--.*?(?:-->|\z)|)re"
       R"re(\b(from|to|toD|wireTap|enrich|pollEnrich|deadLetterChannel))re"
       R"re((?:\s*+\(\s*+|\s++(?:id="[^"]*+"\s++)?(?:uri=)?)(["'])((?:[\w-]++:|\{\{)[^"'\n]*+)\2|)re"
-      R"re((\brest\s*+[({]|<rest\b)|(\bfromF?\s*+\()|"[^"\n]*+"|'[^'\n]*+')re");
+      R"re((\brest\s*+[({]|<rest\b)|(\bfromF?\s*+\()|)re"
+      R"re(\b[A-Z]\w*+\.from\b|"[^"\n]*+"|'[^'\n]*+')re");
   int line = 1;
   const char* counted = code.data();
   for (const Pattern::Match& match :
        endpoints.find_all(code).value_or(std::vector<Pattern::Match>())) {
     has_rest |= !match[4].empty();
-    has_unread_consumer |= !match[5].empty();
+    has_unread_consumer |= !match[5].empty() || (match[1] == "from" && match[3].starts_with("{{"));
     if (match[3].empty()) continue;
     line += static_cast<int>(
         std::count(std::exchange(counted, match[0].data()), match[0].data(), '\n'));

@@ -28,7 +28,7 @@ struct Survey {
   std::vector<Mention> consumers;
   std::vector<Mention> producers;
   bool has_rest = false;
-  bool has_unread_consumer = false;  // Its endpoint is given by code.
+  bool has_unread_consumer = false;  // Its endpoint is given by code or by a property.
 };
 
 }  // namespace davit::dsl

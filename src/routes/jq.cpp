@@ -50,7 +50,9 @@ constexpr std::string_view repairs = R"jq(
     | reduce match($pattern; $flags) as $found ({upto: 0, out: []};
         if $found.offset < .upto or $found == .last then . else
           ([$found.captures[] | select(.name) | {(.name): .string}] | add // {}) as $groups
-          | .out += [$text[.upto:$found.offset] + ($groups | replacement)]
+          | [$groups | replacement] as $texts
+          | if $texts | length == 1 then . else error("a replacement must give one text") end
+          | .out += [$text[.upto:$found.offset] + $texts[0]]
           | .upto = $found.offset + $found.length
           | .last = $found
         end)

@@ -308,6 +308,20 @@ def test_the_lesser_traits_reach_the_pod(davit):
     assert {key: job[key] for key in cron} == cron
 
 
+@pytest.mark.parametrize(
+    ("code", "kind"),
+    [
+        ('from("timer:t?period=60000").process(e -> Date.from(now));', "CronJob"),
+        ('from("timer:t?period=60000").log("a"); from(other).log("b");', "Deployment"),
+        ('from("{{start}}?period=60000").log("a");', "Deployment"),
+    ],
+)
+def test_code_becomes_a_cron_job_only_if_it_shows_every_consumer(davit, code, kind):
+    traits = {"camel": {"properties": ["start=timer:t"]}}
+    given = integration(sources=[{"name": "R.java", "content": code}], traits=traits)
+    assert kind in render(davit, given, flags=JVM)
+
+
 def test_a_cron_jobs_timer_fires_at_once_on_the_jvm(davit):
     xml = '<route><from uri="timer:t?fixedRate=true&amp;period=60000"/></route>'
     children = render(davit, integration(sources=[{"name": "r.xml", "content": xml}]), flags=JVM)

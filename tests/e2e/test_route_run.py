@@ -187,6 +187,7 @@ def test_data_that_libjq_would_abort_on_fails_one_exchange(start, program, good,
         ('[splits("x*")] | add', "éé", "éé"),
         ('[index(""), rindex("")] | tojson', "a", "[null,null]"),
         (".[0] % .[1]", [1e19, -1], "0"),
+        ('try gsub("a"; empty) catch .', "ab", "a replacement must give one text"),
     ],
 )
 def test_data_that_libjq_would_hang_or_crash_on_is_answered(start, program, given, answer):

@@ -54,6 +54,18 @@ std::string evaluated(std::string_view text, Value body) {
   return result ? *result : to_string(result.error());
 }
 
+TEST(Simple, NestedNamesThatEndLikeAMethodAreReadOnce) {
+  std::string text = "a";
+  for (int level = 0; level < 12; ++level) text = fmt::format("${{header.{}.length}}", text);
+  const Expression parsed = must(parse_simple(text));
+  const auto size = [](this const auto& self, const Expression& expression) -> int {
+    int count = 1;
+    for (const Expression& operand : expression.arguments) count += self(operand);
+    return count;
+  };
+  EXPECT_LT(size(parsed), 100);
+}
+
 TEST(Simple, CountsAndChangesCaseAsJavaDoes) {
   EXPECT_EQ(evaluated("${body.toUpperCase()} ${body.length()} ${body.substring(2,4)}", "größe😀"),
             "GRÖSSE😀 7 öß");
