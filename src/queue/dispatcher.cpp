@@ -160,6 +160,7 @@ Task<Attempt> Dispatcher::invoke(const Call& call, int number) {
 }
 
 Verdict Dispatcher::conclude(Call& call, const Events& events, const Attempt& attempt) {
+  if (found_no_place(attempt.reply)) return {Verdict::Kind::again, poll_interval};
   const Verdict verdict = judge(events.retry, attempt.number, attempt.reply, WallClock::now(),
                                 std::uniform_real_distribution()(random_));
   Totals& totals = totals_[events.queue];
@@ -201,8 +202,9 @@ void Dispatcher::abort(const std::string& id) {
 Task<Result<>> Dispatcher::run_in_order(Call call, routes::Stopping& stopping) {
   ++totals_[events_of(call.function).queue].submitted;
   Events events;
-  for (int number = 1;; ++number) {
-    const Attempt attempt = co_await invoke(call, number);
+  for (int number = 1;;) {
+    const Attempt attempt = co_await courier_.invoke(call, number);
+    if (!found_no_place(attempt.reply)) ++number;
     if (const Catalog::Entry live = catalog_.find(call.function)) events = live->traffic.events;
     const Verdict verdict = conclude(call, events, attempt);
     if (verdict.kind == Verdict::Kind::done) co_return {};

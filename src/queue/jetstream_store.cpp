@@ -92,7 +92,7 @@ class JetStreamStore final : public Store {
 
   // A stream cannot be searched by id, so the call is dropped when its turn comes.
   Task<Result<>> cancel(std::string id) override {
-    return publish(cancelled.hashed_subject(id), "");
+    return write_time(cancelled.hashed_subject(id), WallClock::now());
   }
 
   Task<Result<Depths>> depths() override {
@@ -141,7 +141,7 @@ class JetStreamStore final : public Store {
   }
 
   Task<Result<>> set_last_tick(std::string schedule, Timestamp tick) override {
-    return publish(ticks.hashed_subject(schedule), std::to_string(tick.time_since_epoch() / 1ns));
+    return write_time(ticks.hashed_subject(schedule), tick);
   }
 
  private:
@@ -229,6 +229,10 @@ class JetStreamStore final : public Store {
     const View message = View(*reply)["message"];
     co_return Stored{message["seq"].integer(), from_base64(message["data"].text()).value_or(""),
                      parse_timestamp(message["time"].text()).value_or(Timestamp())};
+  }
+
+  Task<Result<>> write_time(std::string subject, Timestamp time) {
+    return publish(std::move(subject), std::to_string(time.time_since_epoch() / 1ns));
   }
 
   routes::NatsClient& client_;
