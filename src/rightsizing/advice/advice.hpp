@@ -25,6 +25,7 @@ struct Question {
   Timestamp now;
   std::size_t containers = 1;  // In the pod.
   OomBump oom_bump;
+  bool moves_limits = true;  // A resize keeps their ratio to the requests.
 };
 
 constexpr PerResource<Amount> least_advice{10, 32 * mebibyte};

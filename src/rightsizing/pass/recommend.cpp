@@ -59,6 +59,7 @@ std::vector<Recommended> recommend(const Vpa& vpa, const Members& members,
     if (!specimens.empty() && specimen == specimens.end()) continue;  // It has left the pods.
     const ContainerPolicy& policy = vpa.spec.policy_for(name);
     question.oom_bump = policy.oom_bump;
+    question.moves_limits = policy.controls_limits;
     const Sizing sizing = specimens.empty()
                               ? Sizing{advise(history, question), {}, confidence_in(history)}
                               : size(specimen->second, history, question);

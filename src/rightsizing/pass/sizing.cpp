@@ -1,5 +1,7 @@
 #include "rightsizing/pass/sizing.hpp"
 
+#include <ranges>
+
 namespace davit::rightsizing {
 namespace {
 
@@ -19,6 +21,22 @@ std::optional<Amount> smaller_request(Resource resource, const Specimen& specime
   return enough < specimen.container->requests[resource] ? std::optional(enough) : std::nullopt;
 }
 
+/// The least request whose limit, moving with it, leaves the container room to show its need.
+Amount least_for_cpu_limit(const Container& container, const History& history) {
+  const auto limit = static_cast<double>(container.limits.cpu.value_or(0));
+  const Amount request = container.requests.cpu.value_or(0);
+  if (limit == 0) return 0;
+  // Use stops at the limit, so the need is unknown there. Doubling finds it in a few steps.
+  if (history.latest.millicores >= 0.96 * limit) return 2 * request;
+  // To shrink to just above the day's peak would bring the next doubling.
+  double peak = 0;
+  for (const auto& hour : history.timeline.hours | std::views::reverse | std::views::take(24)) {
+    peak = std::max(peak, hour.cpu_peak.value());
+  }
+  const double share = std::min(1.2 * peak / limit, 1.0);
+  return std::min(request, round_up(Resource::cpu, share * static_cast<double>(request)));
+}
+
 /// For a container that is to be resized, whose limits will move with its requests.
 void allow_for_limits(const Container& container, const History& history, Question question,
                       Advice& advice) {
@@ -28,13 +46,9 @@ void allow_for_limits(const Container& container, const History& history, Questi
   for (const Resource resource : resources) {
     if (container.limits[resource]) advice[resource] = lasting[resource];
   }
-  // Use stops at a CPU limit, so the need is unknown there. Doubling finds it in a few steps.
-  constexpr double throttled = 0.96;
-  const auto limit = static_cast<double>(container.limits.cpu.value_or(0));
-  if (advice.cpu && limit > 0 && history.latest.millicores >= throttled * limit) {
-    advice.cpu->target = std::max(advice.cpu->target, 2 * container.requests.cpu.value_or(0));
-    advice.cpu->upper = std::max(advice.cpu->upper, advice.cpu->target);
-  }
+  if (!advice.cpu || !question.moves_limits) return;
+  advice.cpu->target = std::max(advice.cpu->target, least_for_cpu_limit(container, history));
+  advice.cpu->upper = std::max(advice.cpu->upper, advice.cpu->target);
 }
 
 }  // namespace

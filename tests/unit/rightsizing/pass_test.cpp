@@ -362,6 +362,24 @@ TEST(Resize, ACpuLimitThatIsReachedDoubles) {
   EXPECT_EQ(resized(world), "app cpu request from 10m to 20m, app cpu limit from 20m to 40m");
 }
 
+TEST(Resize, ACpuLimitDoesNotShrinkToWhereItWouldDouble) {
+  World world =
+      settled("resources: {requests: {cpu: 2, memory: 32Mi}, limits: {cpu: 2}}", usage_of(1000, 1));
+  world.vpa("web", web, in_place);
+  world.pass();
+  EXPECT_THAT(world.target("web").cpu, between(1200, 1210));
+}
+
+TEST(Resize, ACpuLimitThatStaysDoublesNoRequest) {
+  World world = settled("resources: {requests: {cpu: 500m, memory: 32Mi}, limits: {cpu: 1}}",
+                        usage_of(100, 1));
+  world.vpa("web", web,
+            with_policy("InPlace", "{containerName: app, controlledValues: RequestsOnly}"));
+  world.use("web-0", usage_of(1000, 1));
+  world.pass();
+  EXPECT_LT(world.target("web").cpu, 500);
+}
+
 TEST(Resize, NothingShrinksWhileUseCannotBeRead) {
   World world = settled("resources: {requests: {cpu: 1, memory: 1Gi}}", usage_of(100, 100));
   world.vpa("web", web, in_place);
