@@ -39,7 +39,7 @@ Task<Result<Strings>> look_up_aside(std::string host) {
 
 }  // namespace
 
-Task<Result<Strings>> resolve(std::string host, Instant deadline) {
+Task<Result<Strings>> resolve(const std::string& host, Instant deadline) {
   return before(deadline, look_up_aside(host),
                 fail(Fault::timeout, "cannot resolve {}: no answer", quote(host)));
 }
