@@ -35,12 +35,27 @@ def rendered(values, chart=CHART):
         ({"replicas": "two"}, "replicas"),
         ({"kinds": ["knative"]}, "kinds"),
         ({"ingress": {"enabled": True}}, "ingress.host"),
+        ({"nats": {"enabled": True, "url": "nats://own:4222"}}, "not both"),
     ],
 )
 def test_a_wrong_value_is_refused_by_name(values, named):
     result = template(values, check=False)
     assert result.returncode != 0
     assert named in result.stderr
+
+
+def test_a_users_own_nats_is_reached_with_its_secrets():
+    own = {"url": "tls://own:4222", "replicas": 3, "user": "u"}
+    objects = rendered({"nats": own | {"passwordSecret": "login", "caSecret": "issuer"}})
+    assert ("StatefulSet", "davit-nats") not in objects
+    pod = objects["Deployment", "davit"]["spec"]["template"]["spec"]
+    [container] = pod["containers"]
+    flags = dict(each.partition("=")[::2] for each in container["args"])
+    assert {name: flags[f"--nats-{name}"] for name in own} == own | {"replicas": "3"}
+    volumes = {each["name"]: each for each in pod["volumes"]}
+    mounted = {each["mountPath"]: volumes[each["name"]] for each in container["volumeMounts"]}
+    for flag, secret in [("--nats-password-file", "login"), ("--nats-ca", "issuer")]:
+        assert mounted[flags[flag].rpartition("/")[0]]["secret"]["secretName"] == secret
 
 
 def test_the_archive_renders_as_the_folder_does(tmp_path):

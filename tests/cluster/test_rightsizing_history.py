@@ -163,14 +163,26 @@ def test_pods_that_the_stock_updater_can_reach_are_left_to_it(ns, start, stock_c
         becomes(request, "10m")
 
 
-def test_an_untrusted_kubelet_is_named_and_the_metrics_api_is_used_once_it_is_there(
-    ns, start, stock_crds, tmp_path, request
-):
+@pytest.fixture
+def another_ca(tmp_path):
     new_ca = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=another"]
     run(*new_ca, "-keyout", tmp_path / "ca.key", "-out", tmp_path / "ca.crt")
+    return tmp_path / "ca.crt"
+
+
+def test_an_untrusted_kubelet_is_read_on_request(ns, start, stock_crds, another_ca):
     with defined(*stock_crds):
         ns.vpa("steady", STATEFUL_SET | {"name": "steady"})
-        start("--kubelet-ca", tmp_path / "ca.crt")
+        start("--kubelet-ca", another_ca, "--kubelet-insecure-tls")
+        eventually(lambda: "app" in ns.advice("steady"), 120, interval=1)
+
+
+def test_an_untrusted_kubelet_is_named_and_the_metrics_api_is_used_once_it_is_there(
+    ns, start, stock_crds, another_ca, request
+):
+    with defined(*stock_crds):
+        ns.vpa("steady", STATEFUL_SET | {"name": "steady"})
+        start("--kubelet-ca", another_ca)
         told = ns.await_condition("steady", "RecommendationProvided", "False UsageUnavailable")
         assert "certificate" in told
         assert "--kubelet-insecure-tls" in told

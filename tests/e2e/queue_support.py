@@ -12,8 +12,8 @@ from listener import Listener
 def listen():
     listeners = []
 
-    def start():
-        listeners.append(Listener())
+    def start(**options):
+        listeners.append(Listener(**options))
         return listeners[-1]
 
     yield start

@@ -423,6 +423,11 @@ def test_a_pipe_binds_kamelets_strimzi_and_a_dead_letter_sink(davit):
         (with_step({"doTry": {"steps": [{"doFinally": {}}] * 2}}), 1, "has one doFinally"),
         (with_step({"log": "${exchangeProperty.CamelToEndpoint}"}), 0, "needs the JVM"),
         ({"flows": [answering("a"), answering("b")]}, 1, "two routes start from platform-http"),
+        (
+            {"flows": [answering("a"), answering("b", "/hello?matchOnUriPrefix=false")]},
+            1,
+            "two routes start from platform-http",
+        ),
         ({"traits": {"container": IMAGE}, "integrationKit": {"name": "k"}}, 1, "cannot be set"),
         ({"traits": {"camel": {"properties": ["camel.beans.a=#class:B"]}}}, 0, "needs the JVM"),
         ({"configuration": [{"type": "env", "value": "A"}]}, 1, "NAME=VALUE"),
@@ -448,6 +453,11 @@ def test_a_pipe_binds_kamelets_strimzi_and_a_dead_letter_sink(davit):
 )
 def test_what_is_wrong_or_has_no_effect_is_named(davit, spec, status, told):
     assert told in problems(davit, integration(**{"flows": [ticking()]} | spec), status=status)
+
+
+def test_a_switch_that_only_the_pod_can_resolve_is_not_judged(davit):
+    flows = [answering("a"), answering("b", "/hello?matchOnUriPrefix={{env:PREFIX}}")]
+    assert "Deployment" in render(davit, integration(flows=flows))
 
 
 def test_a_kamelet_that_uses_itself_is_refused(davit):

@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from brokers import Nats
@@ -289,6 +290,44 @@ def test_stopping_finishes_the_calls_under_way(up_on_store, listen):
     function.gate.set()
     assert server.process.wait(30) == 0
     assert (len(callback.heard), depths(up_on_store().gateway)) == (1, {})
+
+
+def test_a_call_that_finds_no_place_during_a_stop_stays_queued(start_up, listen):
+    server, function = start_up("--max-wait", "200ms"), listen()
+    function.hold()
+    deploy(server.gateway, "work", function, retry(attempts=1), env={"max_inflight": "1"})
+    with ThreadPoolExecutor() as pool:
+        try:
+            pool.submit(server.gateway.request, "POST", "/function/work", "direct")
+            function.wait_for(1)
+            submit(server.gateway, "work", "queued")
+            stays(lambda: depths(server.gateway), {"work": (1, 0)}, 0.5)
+            server.process.terminate()
+            becomes(lambda: listens(urlsplit(server.gateway.url).port), False)
+        finally:
+            function.gate.set()
+    assert server.process.wait(30) == 0
+    gateway = start_up().gateway
+    becomes(lambda: depths(gateway), {})
+    assert function.bodies() == ["direct", "queued"]
+
+
+def test_a_callback_over_https_checks_the_certificate(run_broker, start_up, listen, monkeypatch):
+    trusted, unknown = run_broker(Nats, secure=True), run_broker(Nats, secure=True)
+    monkeypatch.setenv("SSL_CERT_FILE", str(trusted.certificate))
+    gateway, function = start_up().gateway, listen()
+    deploy(gateway, "work", function, retry())
+    right = listen(certificate=trusted.certificate, key=trusted.key)
+    wrong = listen(certificate=unknown.certificate, key=unknown.key)
+    for body, host, callback in [
+        ("fine", "localhost", right),
+        ("another name", "127.0.0.1", right),
+        ("another issuer", "localhost", wrong),
+    ]:
+        submit(gateway, "work", body, {"X-Callback-Url": f"https://{host}:{callback.server_port}"})
+    becomes(lambda: depths(gateway), {"work": (0, 2)})
+    assert all("certificate" in each["failure"] for each in dead_letters(gateway, "work"))
+    assert (len(right.heard), wrong.heard) == (1, [])
 
 
 def test_a_gateway_that_serves_https_runs_its_calls(run_broker, start_up, listen, tmp_path):

@@ -1,6 +1,7 @@
 """An HTTP server that notes what it is sent, and answers as the test says."""
 
 import http.client
+import ssl
 import threading
 import time
 from contextlib import suppress
@@ -34,7 +35,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply)
 
     def handle(self):
-        with suppress(ConnectionError):
+        with suppress(ConnectionError, ssl.SSLError):
             super().handle()
 
     def log_message(self, *_):
@@ -47,9 +48,13 @@ class Listener(ThreadingHTTPServer):
     request_queue_size = 512
     block_on_close = False
 
-    def __init__(self, host="127.0.0.1"):
+    def __init__(self, host="127.0.0.1", certificate=None, key=None):
         super().__init__((host, 0), _Handler)
-        self.url = f"http://{host}:{self.server_port}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate, key)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if certificate else 'http'}://{host}:{self.server_port}"
         self.heard = []
         self.answer = lambda _: (200, {}, b"done")
         self.gate = threading.Event()
