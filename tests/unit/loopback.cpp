@@ -14,7 +14,9 @@ constexpr Duration patience = 20s;
 
 bool is_ready(int socket, short event, Duration wait) {
   pollfd watched{.fd = socket, .events = event};
-  return ::poll(&watched, 1, static_cast<int>(wait / 1ms)) > 0 && (watched.revents & event) != 0;
+  // For a moment, a reset shows as an error alone.
+  const int awaited = event | POLLERR;
+  return ::poll(&watched, 1, static_cast<int>(wait / 1ms)) > 0 && (watched.revents & awaited) != 0;
 }
 
 void require(bool holds, std::string_view otherwise) {
