@@ -224,9 +224,8 @@ def test_the_leader_has_metrics_of_waste(ns):
         page = reply.read().decode()
     ours = "".join(line for line in page.splitlines(True) if "davit_sizing_" in line)
     run("promtool", "check", "metrics", stdin=ours)
-    assert (
-        'owner_name="store",owner_container="app",resource="cpu",confidence="low"} 0.19\n' in ours
-    )
+    owner = f'owner_name="store",owner_container="app",grouped_as="{ns.name}"'
+    assert f'{owner},resource="cpu",confidence="low"}} 0.19\n' in ours
 
 
 def test_history_is_written_once_a_minute_at_most(ns):
